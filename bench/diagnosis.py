@@ -6,7 +6,7 @@ from pathlib import Path
 
 from agentlearnd.core.diagnosis import diagnose
 from agentlearnd.core.redaction import Redactor
-from agentlearnd.core.terminal import bounded, plain_text
+from agentlearnd.core.text.terminal import bounded, plain_text
 from bench.figures import Figure, medians
 
 EPISODES = Path(__file__).parents[1] / "tests/episodes/given"

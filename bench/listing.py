@@ -4,9 +4,9 @@ import random
 import time
 from functools import partial
 
-from agentlearnd.core.gotcha import Gotcha
+from agentlearnd.core.fixes.steps import RunStep
+from agentlearnd.core.gotchas.gotcha import Gotcha
 from agentlearnd.core.project import digest
-from agentlearnd.core.steps import RunStep
 from agentlearnd.workspace.identity import identify
 from bench.figures import Figure, medians
 from tests.support.seeding import seed

@@ -5,8 +5,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+from agentlearnd.core.fixes.steps import RunStep
 from agentlearnd.core.project import digest
-from agentlearnd.core.steps import RunStep
 from bench._traffic import SCALE, Client, line, missing, recorded_failure, report, word
 from bench.figures import Figure, percentile, resident_mb
 from tests.support.hooked import sample

@@ -1,6 +1,6 @@
 import pytest
 
-from agentlearnd.core.call_kinds import Kinds
+from agentlearnd.core.history.call_kinds import Kinds
 
 COMMANDS = {
     "test": [

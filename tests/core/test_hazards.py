@@ -1,7 +1,7 @@
 import pytest
 
-from agentlearnd.core.hazards import command_hazard, hazard
-from agentlearnd.core.steps import PatchStep, RerunStep, VariableStep
+from agentlearnd.core.fixes.hazards import command_hazard, hazard
+from agentlearnd.core.fixes.steps import PatchStep, RerunStep, VariableStep
 
 DESTRUCTIVE = r"""
 rm -rf node_modules

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentlearnd.core.loops import MAX_STREAKS, LoopFinder, Stuck, StuckDetector, call_key
+from agentlearnd.core.history.loops import MAX_STREAKS, LoopFinder, Stuck, StuckDetector, call_key
 
 TEST = (1, "test", "1 failed", True)
 READ = (2, "read", "mode=broken", False)

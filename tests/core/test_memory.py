@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentlearnd.core.gotcha import DAY, Gotcha
-from agentlearnd.core.memory import MAX_CHARS, MAX_LINES, learnings, memory_lines, memory_text
-from agentlearnd.core.quoting import quoted
-from agentlearnd.core.steps import PatchStep, RunStep
+from agentlearnd.core.fixes.steps import PatchStep, RunStep
+from agentlearnd.core.gotchas.gotcha import DAY, Gotcha
+from agentlearnd.core.sharing.memory import MAX_CHARS, MAX_LINES, learnings, memory_lines, memory_text
+from agentlearnd.core.text.quoting import quoted
 from agentlearnd.workspace.memory_files import MARKERS, with_block
 
 NOW = 1000 * DAY

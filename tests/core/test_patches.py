@@ -2,8 +2,8 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from agentlearnd.core.patch_summary import summarise, summarise_dotenv
-from agentlearnd.core.patches import apply_hunks, make_hunks
+from agentlearnd.core.fixes.patch_summary import summarise, summarise_dotenv
+from agentlearnd.core.fixes.patches import apply_hunks, make_hunks
 
 texts = st.lists(st.sampled_from(["a\n", "b\n", "c\r\n", "\n", "long line\n", "end"]), max_size=30).map("".join)
 

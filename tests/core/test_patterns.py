@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentlearnd.core.closure import Diagnosis
-from agentlearnd.core.patterns import mine, normalise
+from agentlearnd.core.history.patterns import mine, normalise
+from agentlearnd.core.learning.closure import Diagnosis
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentlearnd.core.quoting import fenced, gotcha_line, quoted
+from agentlearnd.core.text.quoting import fenced, gotcha_line, quoted
 
 PIECES = ["`", "``", "```", "\n", "\r", "\x1b[31m", "<", "!--", "/", "hook_context>", "\u202e", " ", "a", "\u200b"]
 hostile = st.lists(st.sampled_from(PIECES)).map("".join)

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from agentlearnd.core.errors import UserError
 from agentlearnd.core.redaction import REDACTED, Redactor
-from agentlearnd.core.terminal import plain_text
+from agentlearnd.core.text.terminal import plain_text
 from tests.support.secrets import KEY_BODY, KEY_LINES, SECRETS
 
 redact = Redactor().text

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agentlearnd.core.shell_text import assignment, extension, new_value, with_root
-from agentlearnd.core.steps import ROOT, VariableStep
+from agentlearnd.core.fixes.shell_text import assignment, extension, new_value, with_root
+from agentlearnd.core.fixes.steps import ROOT, VariableStep
 from tests.support.user import need
 
 shells = pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])

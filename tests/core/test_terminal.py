@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agentlearnd.core.redaction import Redactor
-from agentlearnd.core.terminal import bounded, one_line, plain_text
+from agentlearnd.core.text.terminal import bounded, one_line, plain_text
 from tests.support.secrets import KEY_BODY, KEY_LINES, SECRETS
 
 

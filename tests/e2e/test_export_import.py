@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from agentlearnd.core.steps import ROOT, DirectoryStep, Hunk, PatchStep, RerunStep, RunStep, VariableStep
+from agentlearnd.core.fixes.steps import ROOT, DirectoryStep, Hunk, PatchStep, RerunStep, RunStep, VariableStep
 from tests.support.seeding import gotcha_for, seed
 
 NO_YAML = "ModuleNotFoundError: No module named 'yaml'"

@@ -1,6 +1,15 @@
 import pytest
 
-from agentlearnd.core.steps import ROOT, DirectoryStep, Hunk, NoteStep, PatchStep, RerunStep, RunStep, VariableStep
+from agentlearnd.core.fixes.steps import (
+    ROOT,
+    DirectoryStep,
+    Hunk,
+    NoteStep,
+    PatchStep,
+    RerunStep,
+    RunStep,
+    VariableStep,
+)
 from tests.support.seeding import gotcha_for, seed
 from tests.support.user import write_files
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agentlearnd.core.steps import ROOT, DirectoryStep, RunStep, VariableStep
+from agentlearnd.core.fixes.steps import ROOT, DirectoryStep, RunStep, VariableStep
 from tests.support.seeding import gotcha_for, seed
 from tests.support.terminal import SHELLS, open_shell
 from tests.support.user import wait_for, write_files

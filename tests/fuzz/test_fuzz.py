@@ -24,11 +24,11 @@ from agentlearnd.core.project import Project
 from agentlearnd.core.redaction import Redactor
 from agentlearnd.core.sharing import team_file
 from agentlearnd.core.sharing.intake import Intake
-from agentlearnd.core.terminal import bounded, condensed, plain_text
-from agentlearnd.services import lessons
+from agentlearnd.core.text.terminal import bounded, condensed, plain_text
 from agentlearnd.services.app import App
-from agentlearnd.services.catalog import view
-from agentlearnd.services.importing import Import
+from agentlearnd.services.gotchas.catalog import view
+from agentlearnd.services.learning import lessons
+from agentlearnd.services.sharing.importing import Import
 from agentlearnd.store import gotchas, schema
 from agentlearnd.store.connections import connect
 from agentlearnd_client.terminal.marks import Marks

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentlearnd.core.transcript import Edit, Run
+from agentlearnd.core.history.transcript import Edit, Run
 from agentlearnd.harnesses.reading import Tally
 from agentlearnd.harnesses.transcripts import families, find_files, read_family
-from agentlearnd.services.digesting import find_sources
+from agentlearnd.services.history.digesting import find_sources
 from tests.support.transcripts import (
     SAMPLE_NAMES,
     SAMPLE_ROOT,

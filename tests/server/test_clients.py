@@ -6,9 +6,9 @@ import subprocess
 import threading
 from contextlib import ExitStack, suppress
 
-from agentlearnd.core.terminal import bounded, condensed, plain_text
+from agentlearnd.core.text.terminal import bounded, condensed, plain_text
 from agentlearnd.server.clients import MAX_REQUEST_BYTES, MAX_UNFINISHED_BYTES
-from agentlearnd.services import learner
+from agentlearnd.services.learning import learner
 from tests.support.desk import NO_YAML, REFUSED, Desk
 from tests.support.user import BIN, need, wait_for
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 
 from agentlearnd.config.settings import RetentionSettings
-from agentlearnd.core.gotcha import DAY
+from agentlearnd.core.gotchas.gotcha import DAY
 from agentlearnd.core.project import Project
-from agentlearnd.services import lessons, outbox
 from agentlearnd.services.app import App
+from agentlearnd.services.learning import lessons, outbox
 from agentlearnd.store import projects, retention
 from tests.support.desk import NO_YAML, REFUSED
 from tests.support.user import wait_for

@@ -4,13 +4,13 @@ import orjson
 import pytest
 
 from agentlearnd.config.settings import Settings
-from agentlearnd.core.corrections import confidence
-from agentlearnd.core.digest import KEPT_POINTS
+from agentlearnd.core.history.corrections import confidence
+from agentlearnd.core.history.digest import KEPT_POINTS
 from agentlearnd.harnesses.reading import Tally
 from agentlearnd.harnesses.transcripts import families
-from agentlearnd.services.digesting import find_sources
-from agentlearnd.services.history import record_batch
-from agentlearnd.services.mining.replaying import Replayer
+from agentlearnd.services.history.batches import record_batch
+from agentlearnd.services.history.digesting import find_sources
+from agentlearnd.services.history.mining.replaying import Replayer
 from agentlearnd.store import corrections, gotchas, hints, sessions
 from agentlearnd.workspace.identity import identify
 from tests.support.transcripts import ClaudeSession

@@ -8,13 +8,14 @@ from dataclasses import replace
 
 import pytest
 
-from agentlearnd.core.gotcha import DAY
-from agentlearnd.services import catalog, checkouts
+from agentlearnd.core.gotchas.gotcha import DAY
 from agentlearnd.services.app import App
-from agentlearnd.services.checkouts import Checkouts
-from agentlearnd.services.feedback import give_feedback
+from agentlearnd.services.gotchas import catalog
+from agentlearnd.services.hints.feedback import give_feedback
+from agentlearnd.services.hints.recall import renew_fingerprints
+from agentlearnd.services.learning import checkouts
+from agentlearnd.services.learning.checkouts import Checkouts
 from agentlearnd.services.privacy import Privacy
-from agentlearnd.services.recall import renew_fingerprints
 from agentlearnd.store import gotchas
 from tests.support.desk import NO_YAML, Desk, red_test
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentlearnd.services.setup import shells
-from agentlearnd.services.shell_init import SHELLS
+from agentlearnd.services.setup.shell_init import SHELLS
 from tests.support.user import need, write_files
 
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
+from agentlearnd.core.fixes.steps import RunStep
 from agentlearnd.core.sharing import team_file
-from agentlearnd.core.steps import RunStep
-from agentlearnd.services import sharing
-from agentlearnd.services.team import Team
+from agentlearnd.services.sharing import team_files
+from agentlearnd.services.sharing.team import Team
 from agentlearnd.store import gotchas
 from agentlearnd.workspace import team_folder
 from agentlearnd.workspace.team_folder import folder_stamp
@@ -119,14 +119,14 @@ async def test_the_authors_own_do_not_come_back(app, user, offered):
     proven = gotcha_for(root, "error: no table users", RunStep(command="make migrate"))
     seed(app.db.path, root, proven, gotcha_for(root, "error: no luck", RunStep(command="make pray"), failed=1))
     project = await app.project(str(root))
-    plan = await sharing.plan(app, project, [], "/home/alice", ["alice"])
+    plan = await team_files.plan(app, project, [], "/home/alice", ["alice"])
     assert ([file["id"] for file in plan["files"]], plan["unproven"]) == ([proven.id], 1)
     write_files(root, {file["path"]: file["text"] for file in plan["files"]})
     assert await app.part(Team).before_recall(project, "s") is None
     await app.part(Team).set_trust(project, True)
     assert {gotcha.origin for gotcha in (await offered(root)).values()} == {"learned"}
     seed(app.db.path, root, replace(proven, occurrences=7))
-    again = await sharing.plan(app, project, [], "/home/alice", ["alice"])
+    again = await team_files.plan(app, project, [], "/home/alice", ["alice"])
     assert (again["files"], again["already"]) == ([], 1)
 
 
@@ -135,6 +135,6 @@ async def test_what_cannot_be_shared_is_accounted_for(app, root, monkeypatch):
     commands = {"createuser alice": 9, "make tables": 5, "make rows": 1}
     seeds = [gotcha_for(root, "error: no table", RunStep(command=text), occurrences=n) for text, n in commands.items()]
     seed(app.db.path, root, *seeds)
-    plan = await sharing.plan(app, await app.project(str(root)), [], "/home/alice", ["alice"])
+    plan = await team_files.plan(app, await app.project(str(root)), [], "/home/alice", ["alice"])
     assert [held["reason"] for held in plan["withheld"]] == ["its fix names your user name"]
     assert ([file["id"] for file in plan["files"]], plan["no_room"]) == ([seeds[1].id], 1)

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from agentlearnd.core.errors import UserError
-from agentlearnd.core.steps import RunStep
-from agentlearnd.services import catalog
+from agentlearnd.core.fixes.steps import RunStep
+from agentlearnd.services.gotchas import catalog
 from agentlearnd.store import gotchas, schema, state
 from agentlearnd.store.database import Database
 from tests.support.desk import NO_YAML, Desk

@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from agentlearnd.core.closure import Diagnosis
+from agentlearnd.core.learning.closure import Diagnosis
 from agentlearnd.store import diagnoses, gotchas, hints, weekly
 from agentlearnd.store.hints import HintRecord
 from tests.support.seeding import gotcha_for

@@ -11,13 +11,13 @@ from itertools import count, pairwise
 from pathlib import Path
 
 from agentlearnd.config.places import Places
-from agentlearnd.core.control.receipts import TRANSITIONS
-from agentlearnd.core.control.sessions import Capabilities
 from agentlearnd.core.errors import UserError
+from agentlearnd.core.steering.receipts import TRANSITIONS
+from agentlearnd.core.steering.sessions import Capabilities
 from agentlearnd.server.methods import agent, agent_runner
 from agentlearnd.server.rpc import Dispatcher
 from agentlearnd.services.app import App
-from agentlearnd.services.control.service import Control
+from agentlearnd.services.steering.service import Control
 from agentlearnd.workspace import runner_locks
 
 CRASHES = ("daemon before the commit", "daemon before the reply", "daemon after the reply", "deliverer")

@@ -3,8 +3,8 @@
 import time
 
 from agentlearnd.core.events import CommandFinished, CommandStarted
-from agentlearnd.services.catalog import view
-from agentlearnd.services.learner import Learner
+from agentlearnd.services.gotchas.catalog import view
+from agentlearnd.services.learning.learner import Learner
 from agentlearnd.store import diagnoses, gotchas
 from agentlearnd.workspace.identity import identify
 from tests.support.user import write_files

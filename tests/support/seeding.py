@@ -5,7 +5,7 @@ import time
 from contextlib import closing, contextmanager
 
 from agentlearnd.core.diagnosis import diagnose
-from agentlearnd.core.gotcha import Gotcha
+from agentlearnd.core.gotchas.gotcha import Gotcha
 from agentlearnd.core.project import digest
 from agentlearnd.core.redaction import Redactor
 from agentlearnd.store import gotchas, projects

@@ -13,7 +13,7 @@ from contextlib import suppress
 
 import pexpect
 
-from agentlearnd.services.shell_init import init_text
+from agentlearnd.services.setup.shell_init import init_text
 from tests.support.user import TOOLS, need, write_files
 
 SHELLS = ("bash", "zsh", "fish")

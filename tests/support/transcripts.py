@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 
 from agentlearnd.config.settings import Settings
 from agentlearnd.harnesses.reading import Tally
-from agentlearnd.services.digesting import digest_sources, find_sources
+from agentlearnd.services.history.digesting import digest_sources, find_sources
 from tests.support.user import REPOSITORY
 
 SAMPLES = REPOSITORY / "tests/samples"

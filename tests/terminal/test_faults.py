@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from agentlearnd.services.shell_init import hook_file, init_text, launcher
+from agentlearnd.services.setup.shell_init import hook_file, init_text, launcher
 from agentlearnd_client.terminal.link import Link
 from tests.support.recorder import Recorder
 from tests.support.terminal import NEWEST, SHELLS, is_running, open_shell

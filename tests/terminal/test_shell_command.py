@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from agentlearnd.services import shell_init
+from agentlearnd.services.setup import shell_init
 from tests.support.terminal import NEWEST, RC_FILES, SHELLS, Terminal, family, open_shell, program, write_rc
 from tests.support.user import BIN
 

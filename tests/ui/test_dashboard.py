@@ -8,12 +8,12 @@ import pytest
 from textual.events import Key
 
 from agentlearnd.config.places import Places
-from agentlearnd.core.control.sessions import Capabilities
-from agentlearnd.core.steps import Hunk, PatchStep, RunStep
+from agentlearnd.core.fixes.steps import Hunk, PatchStep, RunStep
+from agentlearnd.core.steering.sessions import Capabilities
 from agentlearnd.server.clients import Clients
 from agentlearnd.server.rpc import Dispatcher, method_modules
 from agentlearnd.services.app import App
-from agentlearnd.services.control.service import Control
+from agentlearnd.services.steering.service import Control
 from agentlearnd.ui import dashboard, look
 from agentlearnd.ui.link import ask
 from agentlearnd.ui.pane import Place

@@ -1,7 +1,7 @@
 import pytest
 
 from agentlearnd.core.errors import UserError
-from agentlearnd.core.steps import Hunk, PatchStep
+from agentlearnd.core.fixes.steps import Hunk, PatchStep
 from agentlearnd.workspace import patching
 from agentlearnd.workspace.patching import apply_edits, plan_edits
 from tests.support.user import write_files

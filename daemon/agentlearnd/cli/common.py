@@ -8,7 +8,7 @@ import sys
 import time
 
 from agentlearnd.core.errors import UserError
-from agentlearnd.core.wording import span
+from agentlearnd.core.text.wording import span
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from agentlearnd.cli.commands import COMMANDS
 from agentlearnd.cli.main import command_parser
-from agentlearnd.core.shell_text import quote
+from agentlearnd.core.fixes.shell_text import quote
 
 _FILE_WORDS = ("PATH", "FILE", "DIR", "COMMAND", "CMD")
 

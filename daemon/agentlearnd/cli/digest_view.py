@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from agentlearnd.cli.common import say
-from agentlearnd.core.wording import counted, span
+from agentlearnd.core.text.wording import counted, span
 
 _BARS = "▁▂▃▄▅▆▇█"
 _CHART_WIDTH = 40

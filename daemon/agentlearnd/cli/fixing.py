@@ -10,16 +10,16 @@ from rich.text import Text
 from agentlearnd.cli.common import DIFF_STYLES, console, say, session
 from agentlearnd.config.places import find_places
 from agentlearnd.config.settings import load_settings
-from agentlearnd.core.applying import why_by_hand
 from agentlearnd.core.errors import UserError
 from agentlearnd.core.events import CommandFinished, Verdict
-from agentlearnd.core.fix_plan import Fix
+from agentlearnd.core.fixes.applying import why_by_hand
+from agentlearnd.core.fixes.plan import Fix
+from agentlearnd.core.fixes.rendering import render_diff, render_evidence, render_step
+from agentlearnd.core.fixes.shell_text import with_root
+from agentlearnd.core.fixes.steps import DirectoryStep, PatchStep, RerunStep, RunStep, Step, VariableStep
 from agentlearnd.core.learning.runs import read_run
 from agentlearnd.core.redaction import Redactor
-from agentlearnd.core.rendering import render_diff, render_evidence, render_step
-from agentlearnd.core.shell_text import with_root
-from agentlearnd.core.steps import DirectoryStep, PatchStep, RerunStep, RunStep, Step, VariableStep
-from agentlearnd.core.terminal import one_line, plain_text
+from agentlearnd.core.text.terminal import one_line, plain_text
 from agentlearnd.workspace.patching import apply_edits, inside, plan_edits
 from agentlearnd.workspace.step_shell import OnlyInOwnShellError, StepShell
 from agentlearnd_client.autostart import call

@@ -7,14 +7,14 @@ from typing import Any
 
 from agentlearnd.cli.common import here, print_json
 from agentlearnd.cli.digest_view import exit_status, outcome_of_reading, tell_skipped
-from agentlearnd.core.wording import counted
+from agentlearnd.core.text.wording import counted
 from agentlearnd_client.autostart import connect_or_start
 
 SHOWN_GOTCHAS = 10
 
 
 def run_mining(path: str | None, *, as_json: bool) -> int:
-    from agentlearnd.services.mining.miner import mine
+    from agentlearnd.services.history.mining.miner import mine
 
     try:
         with connect_or_start(timeout=120) as daemon:

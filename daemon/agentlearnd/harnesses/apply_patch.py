@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from agentlearnd.core.transcript import passages
+from agentlearnd.core.history.transcript import passages
 from agentlearnd.harnesses.reading import under
 
 _FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)\n?", re.M)

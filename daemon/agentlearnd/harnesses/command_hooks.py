@@ -7,8 +7,8 @@ from typing import Any
 import orjson
 from pydantic import BaseModel, ConfigDict
 
-from agentlearnd.core.control.receipts import Effect
-from agentlearnd.core.control.sessions import Capabilities
+from agentlearnd.core.steering.receipts import Effect
+from agentlearnd.core.steering.sessions import Capabilities
 from agentlearnd.harnesses.hooking import Call, Directory, Hook, Moment, Name, Question, Reply
 
 MOMENTS: dict[str, Moment] = {

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, Protocol, cast
 from pydantic import StringConstraints
 
 from agentlearnd import harnesses
-from agentlearnd.core.control.receipts import Command, Effect
-from agentlearnd.core.control.sessions import Capabilities
-from agentlearnd.core.transcript import Outcome
+from agentlearnd.core.history.transcript import Outcome
+from agentlearnd.core.steering.receipts import Command, Effect
+from agentlearnd.core.steering.sessions import Capabilities
 
 Moment = Literal[
     "start",  # of the session

@@ -6,9 +6,9 @@ from typing import Any
 
 import orjson
 
-from agentlearnd.core.loops import call_key
+from agentlearnd.core.history.loops import call_key
+from agentlearnd.core.history.transcript import Item, Outcome, Run, Session, ToolCall, Turn, outcome_of
 from agentlearnd.core.project import digest
-from agentlearnd.core.transcript import Item, Outcome, Run, Session, ToolCall, Turn, outcome_of
 from agentlearnd.harnesses.reading import Row, RowReader, Source, Tally, count, moment, status, text, under
 
 NAME = "plain"

@@ -14,8 +14,8 @@ from typing import Any
 
 import orjson
 
-from agentlearnd.core.terminal import one_line
-from agentlearnd.core.transcript import Item, Session
+from agentlearnd.core.history.transcript import Item, Session
+from agentlearnd.core.text.terminal import one_line
 
 Row = dict[str, Any]
 # What a row of an unexpected shape raises.

@@ -14,7 +14,7 @@ from typing import BinaryIO
 import orjson
 
 from agentlearnd.core.errors import UserError
-from agentlearnd.core.transcript import Item, Note
+from agentlearnd.core.history.transcript import Item, Note
 from agentlearnd.harnesses import NAMES, load, plain_transcript
 from agentlearnd.harnesses.reading import MALFORMED, Source, Tally, parse_leniently
 

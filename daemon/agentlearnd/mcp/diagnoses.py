@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from agentlearnd.core.patterns import MAX_CAUSE_CHARS, MAX_EVIDENCE_CHARS, MAX_MINED_IDS, AgentFailure
-from agentlearnd.core.quoting import DATA_NOTICE, fenced, quoted
+from agentlearnd.core.history.patterns import MAX_CAUSE_CHARS, MAX_EVIDENCE_CHARS, MAX_MINED_IDS, AgentFailure
+from agentlearnd.core.text.quoting import DATA_NOTICE, fenced, quoted
 from agentlearnd.mcp.daemon import Directory, Limit, Offset, ask
 
 # An agent starts one server a session, and does not tell it that session's id.

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from agentlearnd.core.quoting import DATA_NOTICE, fenced, quoted
-from agentlearnd.core.rendering import MAX_FIX_CHARS, clip
+from agentlearnd.core.fixes.rendering import MAX_FIX_CHARS, clip
+from agentlearnd.core.text.quoting import DATA_NOTICE, fenced, quoted
 from agentlearnd.mcp.daemon import Directory, Limit, Offset, ask
 
 MAX_DIFF_CHARS = 2000

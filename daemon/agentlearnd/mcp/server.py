@@ -5,7 +5,7 @@ import inspect
 from mcp.server.mcpserver import MCPServer
 from mcp.types import ToolAnnotations
 
-from agentlearnd.core.quoting import DATA_NOTICE
+from agentlearnd.core.text.quoting import DATA_NOTICE
 from agentlearnd.mcp import diagnoses, gotchas
 from agentlearnd_client import __version__
 

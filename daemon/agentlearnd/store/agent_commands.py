@@ -4,8 +4,8 @@ from dataclasses import asdict, replace
 from sqlite3 import Row
 from typing import Any
 
-from agentlearnd.core.control.receipts import TRANSITIONS, Command, State
-from agentlearnd.core.control.sessions import Session
+from agentlearnd.core.steering.receipts import TRANSITIONS, Command, State
+from agentlearnd.core.steering.sessions import Session
 from agentlearnd.store.database import Db
 
 MAX_SETTLED = 2000  # of one project

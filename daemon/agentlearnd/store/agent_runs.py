@@ -3,7 +3,7 @@
 from dataclasses import astuple
 from typing import Any
 
-from agentlearnd.core.control.runs import Run, RunOutcome
+from agentlearnd.core.steering.runs import Run, RunOutcome
 from agentlearnd.store.database import Db
 
 MAX_RUNS = 200  # of one session

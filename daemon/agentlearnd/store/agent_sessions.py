@@ -5,7 +5,7 @@ from sqlite3 import Row
 
 import orjson
 
-from agentlearnd.core.control.sessions import Capabilities, Decision, Session
+from agentlearnd.core.steering.sessions import Capabilities, Decision, Session
 from agentlearnd.store.database import Db
 
 MAX_SESSIONS = 500

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from agentlearnd.core import corrections
-from agentlearnd.core.corrections import RECURS_FROM, REMOVE_FROM, Finding, Recurrence
-from agentlearnd.core.rendering import render_fix
+from agentlearnd.core.fixes.rendering import render_fix
+from agentlearnd.core.history import corrections
+from agentlearnd.core.history.corrections import RECURS_FROM, REMOVE_FROM, Finding, Recurrence
 from agentlearnd.store import gotchas
 from agentlearnd.store.database import Db
 

@@ -5,7 +5,7 @@ from dataclasses import astuple
 from hashlib import sha256
 from typing import Any
 
-from agentlearnd.core.closure import Diagnosis
+from agentlearnd.core.learning.closure import Diagnosis
 from agentlearnd.store.database import Db
 
 

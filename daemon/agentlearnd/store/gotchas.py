@@ -9,8 +9,8 @@ import orjson
 from pydantic import TypeAdapter
 
 from agentlearnd.core.diagnosis.likeness import opening
-from agentlearnd.core.gotcha import Gotcha
-from agentlearnd.core.rendering import render_fix
+from agentlearnd.core.fixes.rendering import render_fix
+from agentlearnd.core.gotchas.gotcha import Gotcha
 from agentlearnd.store.connections import Db
 
 MAX_SEARCH_WORDS = 20

@@ -2,8 +2,8 @@
 
 import orjson
 
-from agentlearnd.core.gotcha import Gotcha
-from agentlearnd.core.mentions import FORGOTTEN, Mentions
+from agentlearnd.core.gotchas.gotcha import Gotcha
+from agentlearnd.core.gotchas.mentions import FORGOTTEN, Mentions
 from agentlearnd.store.database import Db
 
 _OF_PROJECT = "project = ?"

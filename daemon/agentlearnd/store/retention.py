@@ -1,6 +1,6 @@
 """Keeps the history bounded, whatever the clock says. Gotchas are never touched."""
 
-from agentlearnd.core.gotcha import DAY
+from agentlearnd.core.gotchas.gotcha import DAY
 from agentlearnd.store import projects, state
 from agentlearnd.store.database import Db
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import orjson
 from pydantic import TypeAdapter
 
-from agentlearnd.core.gotcha import Gotcha
+from agentlearnd.core.gotchas.gotcha import Gotcha
 from agentlearnd.store import gotchas
 from agentlearnd.store.database import Db
 

@@ -10,7 +10,7 @@ from textual.containers import Container, Horizontal
 from textual.widgets import Footer, Static, Tab, Tabs
 
 from agentlearnd.core.errors import UserError
-from agentlearnd.core.wording import counted
+from agentlearnd.core.text.wording import counted
 from agentlearnd.ui import look
 from agentlearnd.ui.link import ask
 from agentlearnd.ui.pane import Pane, Place

@@ -9,8 +9,8 @@ from rich.table import Table
 from rich.text import Text
 from textual.theme import Theme
 
-from agentlearnd.core.terminal import one_line, plain_text
-from agentlearnd.core.wording import span
+from agentlearnd.core.text.terminal import one_line, plain_text
+from agentlearnd.core.text.wording import span
 
 BLUE, GREEN, YELLOW, RED, PURPLE, CYAN = "#7aa2f7", "#9ece6a", "#e0af68", "#f7768e", "#bb9af7", "#7dcfff"
 TEXT, QUIET, FAINT = "#c8d0f0", "#8089b3", "#3b4261"

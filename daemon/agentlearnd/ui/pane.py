@@ -14,7 +14,7 @@ from textual.message import Message
 from textual.widgets import DataTable, Static
 
 from agentlearnd.core.errors import UserError
-from agentlearnd.core.terminal import one_line
+from agentlearnd.core.text.terminal import one_line
 from agentlearnd.ui import look
 
 Row = dict[str, Any]

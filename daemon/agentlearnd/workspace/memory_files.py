@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from agentlearnd.core.blocks import BOM, Markers, line_end
 from agentlearnd.core.errors import UserError
+from agentlearnd.core.text.blocks import BOM, Markers, line_end
 from agentlearnd.workspace.edits import Edit, read_exactly
 
 MARKERS = Markers("<!-- agentlearnd:start -->", "<!-- agentlearnd:end -->", in_markdown=True)

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from agentlearnd.core.applying import stays_inside
 from agentlearnd.core.errors import UserError
-from agentlearnd.core.patches import apply_hunks
+from agentlearnd.core.fixes.applying import stays_inside
+from agentlearnd.core.fixes.patches import apply_hunks
+from agentlearnd.core.fixes.steps import Hunk, PatchStep
 from agentlearnd.core.project import relative_to
-from agentlearnd.core.steps import Hunk, PatchStep
 from agentlearnd.workspace.files import read_bytes, write_atomically
 
 MAX_PATCHED_BYTES = 16 << 20

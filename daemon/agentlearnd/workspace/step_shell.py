@@ -8,8 +8,8 @@ import tempfile
 from collections.abc import Mapping
 
 from agentlearnd.core.errors import UserError
-from agentlearnd.core.shell_text import assignment, extension, new_value, quote, with_root
-from agentlearnd.core.steps import RunStep, VariableStep
+from agentlearnd.core.fixes.shell_text import assignment, extension, new_value, quote, with_root
+from agentlearnd.core.fixes.steps import RunStep, VariableStep
 from agentlearnd.workspace.patching import inside
 from agentlearnd_client.terminal.pump import shell_status
 from agentlearnd_client.terminal.run import execute

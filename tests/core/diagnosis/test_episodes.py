@@ -4,7 +4,7 @@ import pytest
 
 from agentlearnd.core.diagnosis import refingerprint, verdict_of
 from agentlearnd.core.events import Verdict
-from agentlearnd.core.terminal import plain_text
+from agentlearnd.core.text.terminal import plain_text
 from tests.support.causes import EPISODES, LESSONS, cause_of, first_failure, is_masked
 
 

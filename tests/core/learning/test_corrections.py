@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from agentlearnd.core.events import CommandFinished
+from agentlearnd.core.fixes.rendering import render_fix
 from agentlearnd.core.learning.replay import Replay
 from agentlearnd.core.redaction import Redactor
-from agentlearnd.core.rendering import render_fix
 
 ROOT = "/p/app"
 _SECTIONS = Path(__file__).with_name("corrections.txt").read_text().split("\n# ")[1:]

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from agentlearnd.core.errors import UserError
-from agentlearnd.core.gotcha import Gotcha
+from agentlearnd.core.fixes.steps import ROOT, Hunk, PatchStep, RunStep, VariableStep
+from agentlearnd.core.gotchas.gotcha import Gotcha
 from agentlearnd.core.sharing.anonymity import HOME, Anonymiser
-from agentlearnd.core.steps import ROOT, Hunk, PatchStep, RunStep, VariableStep
 
 BASE = Gotcha(id="a", project="p", fingerprint="v1:0", error="e", evidence="", steps=(), created_at=0, confirmed_at=0)
 ALICE = Anonymiser("/home/alice/src/shop", "/home/alice", ["alice"])

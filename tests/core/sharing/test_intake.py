@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentlearnd.core.errors import UserError
+from agentlearnd.core.fixes.steps import NoteStep
 from agentlearnd.core.redaction import Redactor
 from agentlearnd.core.sharing import team_file
 from agentlearnd.core.sharing.intake import Intake, parse_object
-from agentlearnd.core.steps import NoteStep
 
 NOW = 1_800_000_000.0
 INTAKE = Intake(Redactor(), NOW)

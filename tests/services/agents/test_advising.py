@@ -3,9 +3,9 @@ import os
 
 import pytest
 
-from agentlearnd.core import agent_texts
-from agentlearnd.core.gotcha import DAY, Gotcha
-from agentlearnd.core.steps import PatchStep, RunStep
+from agentlearnd.core.fixes.steps import PatchStep, RunStep
+from agentlearnd.core.gotchas.gotcha import DAY, Gotcha
+from agentlearnd.core.hints import agent_texts
 from agentlearnd.harnesses import NAMES
 from agentlearnd.services.agents.briefing import briefing
 from agentlearnd.store import gotchas

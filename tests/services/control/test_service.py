@@ -3,10 +3,10 @@ import sqlite3
 
 import pytest
 
-from agentlearnd.core.control.sessions import Capabilities
 from agentlearnd.core.errors import UserError
-from agentlearnd.services.control import delivery, lifecycle, views
-from agentlearnd.services.control.service import Control
+from agentlearnd.core.steering.sessions import Capabilities
+from agentlearnd.services.steering import delivery, lifecycle, views
+from agentlearnd.services.steering.service import Control
 from agentlearnd.store import agent_commands, agent_sessions
 
 ANY = ("next_turn", "live_steer", "replacement", "decision", "interruption", "end")

@@ -7,7 +7,7 @@ import sys
 from typing import Any
 
 from agentlearnd.core.errors import UserError
-from agentlearnd.core.terminal import one_line
+from agentlearnd.core.text.terminal import one_line
 
 
 def launch(

@@ -10,8 +10,8 @@ from agentlearnd.cli.agent import showing
 from agentlearnd.cli.agent.launching import launch
 from agentlearnd.cli.agent.polling import POLL_S, poll
 from agentlearnd.cli.common import here, print_json, say
-from agentlearnd.core.control.receipts import MAX_TEXT_CHARS, TRANSITIONS
 from agentlearnd.core.errors import UserError
+from agentlearnd.core.steering.receipts import MAX_TEXT_CHARS, TRANSITIONS
 from agentlearnd_client.autostart import call
 
 HANDOVER_S = 5.0

@@ -10,9 +10,9 @@ from typing import Any
 from agentlearnd.cli.agent.polling import poll
 from agentlearnd.cli.common import ago, here, print_json
 from agentlearnd.core.errors import UserError
-from agentlearnd.core.rendering import clip
-from agentlearnd.core.terminal import one_line
-from agentlearnd.core.wording import span
+from agentlearnd.core.fixes.rendering import clip
+from agentlearnd.core.text.terminal import one_line
+from agentlearnd.core.text.wording import span
 from agentlearnd_client.autostart import call
 
 ENDED_SHOWN = 10

@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
         print("\n\n".join(map(_describe, earlier)) or "No analyses yet.")
         return 0
 
-    from agentlearnd.services import analyst
+    from agentlearnd.services.history import analyst
 
     request = analyst.prepare(here(), args.session)
     if args.print:

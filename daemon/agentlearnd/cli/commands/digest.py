@@ -22,7 +22,7 @@ def run(args: argparse.Namespace) -> int:
     from agentlearnd.config.places import find_places
     from agentlearnd.config.settings import load_settings
     from agentlearnd.harnesses.reading import Tally
-    from agentlearnd.services.digesting import digest_sources, find_sources
+    from agentlearnd.services.history.digesting import digest_sources, find_sources
 
     tally, found = Tally(), 0
     sessions = digest_sources(find_sources(args.path, tally), load_settings(find_places().config_file), tally)

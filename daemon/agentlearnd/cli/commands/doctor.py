@@ -10,8 +10,8 @@ from itertools import chain
 from agentlearnd.cli.common import add_json_flag, console, print_json
 from agentlearnd.cli.completions import completion_script
 from agentlearnd.config.places import find_places
-from agentlearnd.core.terminal import one_line
-from agentlearnd.core.wording import counted
+from agentlearnd.core.text.terminal import one_line
+from agentlearnd.core.text.wording import counted
 from agentlearnd.services.doctor.findings import Finding
 from agentlearnd.services.doctor.hooks import check_hooks
 from agentlearnd.services.doctor.state import check_daemon, check_environment

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agentlearnd.cli.common import here
-from agentlearnd.core.wording import counted
+from agentlearnd.core.text.wording import counted
 from agentlearnd.workspace.files import write_atomically
 from agentlearnd_client.autostart import connect_or_start
 

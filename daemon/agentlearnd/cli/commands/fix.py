@@ -12,8 +12,8 @@ from typing import Any
 from agentlearnd.cli.common import add_json_flag, confirm, here, print_json, say
 from agentlearnd.cli.fixing import carry_out, check, rerun, show
 from agentlearnd.core.errors import UserError
-from agentlearnd.core.fix_plan import Fix
-from agentlearnd.core.hazards import command_hazard
+from agentlearnd.core.fixes.hazards import command_hazard
+from agentlearnd.core.fixes.plan import Fix
 from agentlearnd.workspace.step_shell import StepShell
 from agentlearnd_client.autostart import call
 

@@ -5,7 +5,7 @@
 
 import argparse
 
-from agentlearnd.services.shell_init import SHELLS, init_text
+from agentlearnd.services.setup.shell_init import SHELLS, init_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from agentlearnd.cli.common import add_json_flag, here, print_json
-from agentlearnd.core.memory import MIN_OCCURRENCES, memory_lines, memory_text
-from agentlearnd.core.terminal import one_line
-from agentlearnd.core.wording import counted
+from agentlearnd.core.sharing.memory import MIN_OCCURRENCES, memory_lines, memory_text
+from agentlearnd.core.text.terminal import one_line
+from agentlearnd.core.text.wording import counted
 from agentlearnd.workspace import memory_files
 from agentlearnd.workspace.identity import identify
 from agentlearnd_client.autostart import call

@@ -6,9 +6,9 @@ import argparse
 from typing import Any
 
 from agentlearnd.cli.common import add_json_flag, ago, here, print_json
-from agentlearnd.core.rendering import clip
-from agentlearnd.core.terminal import one_line
-from agentlearnd.core.wording import counted
+from agentlearnd.core.fixes.rendering import clip
+from agentlearnd.core.text.terminal import one_line
+from agentlearnd.core.text.wording import counted
 from agentlearnd_client.autostart import call
 
 SHOWN_COMMANDS = 3

@@ -13,8 +13,8 @@ from agentlearnd.harnesses.installing import installer
 from agentlearnd.services.setup import service, shells
 from agentlearnd.services.setup.ledger import Ledger
 from agentlearnd.services.setup.plans import plan_setup, setup_targets
+from agentlearnd.services.setup.shell_init import SHELLS
 from agentlearnd.services.setup.targets import present_agents
-from agentlearnd.services.shell_init import SHELLS
 from agentlearnd_client.autostart import stop_older_daemon
 from agentlearnd_client.places import private_home
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from agentlearnd.cli.common import add_json_flag, confirm, here, print_json
 from agentlearnd.core.errors import UserError
-from agentlearnd.core.wording import counted
+from agentlearnd.core.text.wording import counted
 from agentlearnd.workspace.files import write_atomically
 from agentlearnd_client.autostart import call
 

@@ -9,8 +9,8 @@ import sysconfig
 import termios
 
 from agentlearnd.core.errors import UserError
-from agentlearnd.core.shell_text import quote
-from agentlearnd.services.shell_init import AGENT_MARKS, SHELLS, hook_file, init_text, launcher
+from agentlearnd.core.fixes.shell_text import quote
+from agentlearnd.services.setup.shell_init import AGENT_MARKS, SHELLS, hook_file, init_text, launcher
 from agentlearnd_client import places
 from agentlearnd_client.terminal.launch import is_watched
 from agentlearnd_client.terminal.origin import is_disabled, own_environment

@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from agentlearnd.cli.common import add_json_flag, console, here, print_json
-from agentlearnd.core.wording import duration
+from agentlearnd.core.text.wording import duration
 from agentlearnd_client.autostart import call
 
 _COLUMNS = {

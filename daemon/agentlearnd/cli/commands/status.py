@@ -4,7 +4,7 @@ import argparse
 import time
 
 from agentlearnd.cli.common import add_json_flag, print_json
-from agentlearnd.core.wording import span
+from agentlearnd.core.text.wording import span
 from agentlearnd_client.connection import Connection
 from agentlearnd_client.places import running_daemon
 

@@ -6,8 +6,8 @@ Their text then appears in hints, and in what your agents are told. `fix` still 
 import argparse
 
 from agentlearnd.cli.common import add_json_flag, here, print_json, say
-from agentlearnd.core.terminal import one_line
-from agentlearnd.core.wording import counted
+from agentlearnd.core.text.terminal import one_line
+from agentlearnd.core.text.wording import counted
 from agentlearnd_client.autostart import call
 
 

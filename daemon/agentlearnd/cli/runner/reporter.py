@@ -7,9 +7,9 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from agentlearnd.cli.runner.link import Link
-from agentlearnd.core.control.receipts import NO_LONGER_ASKED, Effect, Outcome
-from agentlearnd.core.control.runs import RunOutcome
-from agentlearnd.core.terminal import bounded
+from agentlearnd.core.steering.receipts import NO_LONGER_ASKED, Effect, Outcome
+from agentlearnd.core.steering.runs import RunOutcome
+from agentlearnd.core.text.terminal import bounded
 from agentlearnd.harnesses.driving.driver import Answer, Report, Request, Said
 
 MAX_SENT_CHARS = 100_000  # The daemon redacts, and only then cuts the text to its final size.

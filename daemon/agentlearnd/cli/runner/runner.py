@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 from agentlearnd import harnesses
 from agentlearnd.cli.runner.link import Line, Link
 from agentlearnd.cli.runner.reporter import Reporter
-from agentlearnd.core.control.runs import fresh_prompt
 from agentlearnd.core.errors import UserError
+from agentlearnd.core.steering.runs import fresh_prompt
 from agentlearnd.harnesses.driving.driver import Driver, Message, Refused
 from agentlearnd.harnesses.driving.process import Launch
 

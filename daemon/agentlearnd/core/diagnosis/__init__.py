@@ -5,7 +5,7 @@ reduces that message to what stays the same when the fault returns. `families` r
 The command's `tool` decides nothing: `make` and `npm` can wrap anything, and a pasted error has no tool at all.
 """
 
-from agentlearnd.core.cause import MAX_ERROR_CHARS, Cause
+from agentlearnd.core.diagnosis.cause import MAX_ERROR_CHARS, Cause
 from agentlearnd.core.diagnosis.family import LIKELY
 from agentlearnd.core.diagnosis.identity import FINGERPRINT_PREFIX, endings, essence, fingerprint
 from agentlearnd.core.diagnosis.labels import labels
@@ -23,8 +23,8 @@ from agentlearnd.core.diagnosis.ranking import LAST_WORDS, STATEMENT, Candidate,
 from agentlearnd.core.diagnosis.verdict import shows_error, verdict_of
 from agentlearnd.core.diagnosis.wording import Trait, is_generic, only_fails, particular_words, traits
 from agentlearnd.core.redaction import Redactor
-from agentlearnd.core.scanning import regex
-from agentlearnd.core.terminal import clipped
+from agentlearnd.core.text.scanning import regex
+from agentlearnd.core.text.terminal import clipped
 
 __all__ = ["FINGERPRINT_PREFIX", "diagnose", "refingerprint", "shows_error", "verdict_of"]
 

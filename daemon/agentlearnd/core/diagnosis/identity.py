@@ -7,7 +7,7 @@ from functools import lru_cache
 from agentlearnd.core.diagnosis.families import FAMILIES
 from agentlearnd.core.diagnosis.lines import TIME
 from agentlearnd.core.diagnosis.wording import Trait, has_subject, traits
-from agentlearnd.core.scanning import regex
+from agentlearnd.core.text.scanning import regex
 
 FINGERPRINT_PREFIX = "v1:"
 # How the parts of an error are put together.

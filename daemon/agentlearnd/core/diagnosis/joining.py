@@ -7,7 +7,7 @@ from agentlearnd.core.diagnosis.identity import ASIDE, CAUSED_BY, bare, is_suffi
 from agentlearnd.core.diagnosis.lines import Kind, Line, Output
 from agentlearnd.core.diagnosis.wording import JUDGED_CHARS, Trait, has_subject, is_generic, only_fails, traits
 from agentlearnd.core.diagnosis.wrapping import is_banner, is_source, sentence
-from agentlearnd.core.scanning import compiled, regex, scannable
+from agentlearnd.core.text.scanning import compiled, regex, scannable
 
 _BLOCK_LINES = 14
 _MAX_DETAILS = 3

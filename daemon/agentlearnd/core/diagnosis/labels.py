@@ -1,7 +1,7 @@
 """A cause's category and severity, from its words."""
 
-from agentlearnd.core.cause import Category, Severity
-from agentlearnd.core.scanning import PatternSet, scannable
+from agentlearnd.core.diagnosis.cause import Category, Severity
+from agentlearnd.core.text.scanning import PatternSet, scannable
 
 # The first that matches counts.
 _SIGNS: tuple[tuple[Category, str], ...] = (

@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 
 from agentlearnd.core.diagnosis.identity import BECAUSE, CAUSED_BY, essence
 from agentlearnd.core.diagnosis.wording import Trait, particular_words, traits
-from agentlearnd.core.scanning import regex
+from agentlearnd.core.text.scanning import regex
 
 _OPENING_WORDS = 2
 _MIN_SHARED_WORDS = 3

@@ -6,8 +6,8 @@ from enum import Enum, auto
 
 import orjson
 
-from agentlearnd.core.scanning import regex, scannable
-from agentlearnd.core.terminal import MAX_LINE_CHARS, clipped
+from agentlearnd.core.text.scanning import regex, scannable
+from agentlearnd.core.text.terminal import MAX_LINE_CHARS, clipped
 
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _DATE = (

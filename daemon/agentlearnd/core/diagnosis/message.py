@@ -1,6 +1,6 @@
 """From the ranked lines to the text of an error."""
 
-from agentlearnd.core.cause import MAX_ERROR_CHARS
+from agentlearnd.core.diagnosis.cause import MAX_ERROR_CHARS
 from agentlearnd.core.diagnosis.family import FAILED_TEST
 from agentlearnd.core.diagnosis.identity import (
     ASIDE,
@@ -16,8 +16,8 @@ from agentlearnd.core.diagnosis.ranking import LAST_WORDS, Candidate, isolated
 from agentlearnd.core.diagnosis.wording import Trait, has_subject, only_fails, traits
 from agentlearnd.core.diagnosis.wrapping import sentence, sentence_start
 from agentlearnd.core.redaction import Redactor
-from agentlearnd.core.scanning import regex
-from agentlearnd.core.terminal import MAX_LINE_CHARS, one_line
+from agentlearnd.core.text.scanning import regex
+from agentlearnd.core.text.terminal import MAX_LINE_CHARS, one_line
 
 ELIDED = " … "
 MAX_MESSAGE_CHARS = 900

@@ -1,6 +1,6 @@
 """The files that an error and its stack name."""
 
-from agentlearnd.core.scanning import regex
+from agentlearnd.core.text.scanning import regex
 
 MAX_PATHS = 12
 _NAMED = (

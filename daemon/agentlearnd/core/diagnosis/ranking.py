@@ -22,7 +22,7 @@ from agentlearnd.core.diagnosis.wording import (
     particular_words,
     traits,
 )
-from agentlearnd.core.scanning import compiled, regex
+from agentlearnd.core.text.scanning import compiled, regex
 
 _T = TypeVar("_T")
 

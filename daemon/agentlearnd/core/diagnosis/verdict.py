@@ -6,7 +6,7 @@ from agentlearnd.core.diagnosis.lines import Kind, Line, Output
 from agentlearnd.core.diagnosis.ranking import Candidate, candidates
 from agentlearnd.core.diagnosis.wording import JUDGED_CHARS, Trait, traits
 from agentlearnd.core.events import Verdict
-from agentlearnd.core.scanning import compiled, regex, scannable
+from agentlearnd.core.text.scanning import compiled, regex, scannable
 
 _PLAIN = 3.5
 _TAIL_CHARS = 8192

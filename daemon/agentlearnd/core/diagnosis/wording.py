@@ -3,7 +3,7 @@
 from enum import IntEnum
 from functools import lru_cache
 
-from agentlearnd.core.scanning import PatternSet, regex, scannable
+from agentlearnd.core.text.scanning import PatternSet, regex, scannable
 
 JUDGED_CHARS = 500
 

@@ -2,7 +2,7 @@
 
 from agentlearnd.core.diagnosis.lines import Kind, Line, Output
 from agentlearnd.core.diagnosis.wording import Trait, only_fails, traits
-from agentlearnd.core.scanning import regex
+from agentlearnd.core.text.scanning import regex
 
 _NARROWEST = 55
 _WIDEST_UNFRAMED = 80

@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass, replace
 
-from agentlearnd.core.closure import Reason
 from agentlearnd.core.commands import Effect
 from agentlearnd.core.commands.goals import Goal, Match, match
 from agentlearnd.core.commands.tools import FORMATTERS
+from agentlearnd.core.fixes.steps import DirectoryStep, RerunStep, Step
 from agentlearnd.core.learning.candidates import Candidate, gather, left_the_code
 from agentlearnd.core.learning.changes import portable
 from agentlearnd.core.learning.choosing import choose
+from agentlearnd.core.learning.closure import Reason
 from agentlearnd.core.learning.corrections import Standing, is_asked_for, standing_of
 from agentlearnd.core.learning.journal import Journal
 from agentlearnd.core.learning.links import Link, words_of
 from agentlearnd.core.learning.pending import Pending
 from agentlearnd.core.learning.words import share, telling_words
 from agentlearnd.core.redaction import Redactor
-from agentlearnd.core.steps import DirectoryStep, RerunStep, Step
 
 # More than this is a piece of work, not a fix to repeat.
 MAX_STEPS = 6

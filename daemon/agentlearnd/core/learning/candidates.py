@@ -8,6 +8,8 @@ from agentlearnd.core import filekinds
 from agentlearnd.core.commands import Effect
 from agentlearnd.core.commands.arguments import is_path
 from agentlearnd.core.commands.tools import TASK_RUNNERS
+from agentlearnd.core.fixes.rendering import clip
+from agentlearnd.core.fixes.steps import NoteStep, PatchStep, RunStep, Step, VariableStep
 from agentlearnd.core.learning.edits import cancel_out, net_patch
 from agentlearnd.core.learning.journal import Change, Edit, Journal
 from agentlearnd.core.learning.links import (
@@ -24,9 +26,7 @@ from agentlearnd.core.learning.merging import step_key
 from agentlearnd.core.learning.pending import Pending
 from agentlearnd.core.learning.words import share
 from agentlearnd.core.redaction import Redactor
-from agentlearnd.core.rendering import clip
-from agentlearnd.core.steps import NoteStep, PatchStep, RunStep, Step, VariableStep
-from agentlearnd.core.terminal import one_line
+from agentlearnd.core.text.terminal import one_line
 
 # Of what a command wrote.
 MAX_READ_FILES = 5

@@ -9,10 +9,10 @@ from typing import Literal
 from agentlearnd.core.commands import Effect, tools
 from agentlearnd.core.commands.arguments import arguments_of
 from agentlearnd.core.commands.goals import Goal
+from agentlearnd.core.fixes.steps import ROOT, RunStep, VariableStep
 from agentlearnd.core.learning.journal import Change
 from agentlearnd.core.learning.runs import SAID_CHARS, Run
 from agentlearnd.core.redaction import Redactor
-from agentlearnd.core.steps import ROOT, RunStep, VariableStep
 
 _BOOKKEEPING = re.compile(
     r"_.*|(OLD)?PWD|SHLVL|DIRENV_.*|AGENTLEARND_.*|STARSHIP_.*|HIST.*|PS\d|PROMPT.*|EDITOR|VISUAL|(GIT_|MAN)?PAGER|LESS"

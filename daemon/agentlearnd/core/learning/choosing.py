@@ -4,11 +4,11 @@ import posixpath
 import re
 
 from agentlearnd.core.commands import Effect
+from agentlearnd.core.fixes.rendering import render_diff, render_step
+from agentlearnd.core.fixes.steps import PatchStep, RunStep, Step, VariableStep
 from agentlearnd.core.learning.candidates import Candidate
 from agentlearnd.core.learning.links import STEERS_TOOLS, Link, words_of
 from agentlearnd.core.learning.words import share, telling_words
-from agentlearnd.core.rendering import render_diff, render_step
-from agentlearnd.core.steps import PatchStep, RunStep, Step, VariableStep
 
 _CREATES = (Effect.INSTALL, Effect.SETUP, Effect.FILES, Effect.SHELL, Effect.EDIT)
 

@@ -8,11 +8,11 @@ output speaks of, or that supplies something.
 import re
 from enum import Enum, auto
 
-from agentlearnd.core.cause import Cause
 from agentlearnd.core.commands import Effect
 from agentlearnd.core.commands.goals import Goal, Match
 from agentlearnd.core.commands.slips import MISSING
 from agentlearnd.core.commands.tools import CHECKERS
+from agentlearnd.core.diagnosis.cause import Cause
 from agentlearnd.core.learning.words import share, telling_words
 
 

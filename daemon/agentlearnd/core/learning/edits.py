@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from agentlearnd.core import filekinds
+from agentlearnd.core.fixes.patch_summary import dotenv_names_only, summarise, summarise_dotenv
+from agentlearnd.core.fixes.patches import make_hunks
+from agentlearnd.core.fixes.steps import PatchStep
 from agentlearnd.core.learning.journal import Edit
-from agentlearnd.core.patch_summary import dotenv_names_only, summarise, summarise_dotenv
-from agentlearnd.core.patches import make_hunks
 from agentlearnd.core.redaction import Redactor
-from agentlearnd.core.steps import PatchStep
-from agentlearnd.core.terminal import one_line
+from agentlearnd.core.text.terminal import one_line
 
 
 def cancel_out(edits: Sequence[Edit]) -> bool:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from agentlearnd.core.commands import Effect
 from agentlearnd.core.commands.goals import Goal
-from agentlearnd.core.steps import RunStep, VariableStep
+from agentlearnd.core.fixes.steps import RunStep, VariableStep
 
 MAX_CHANGES = 300
 MAX_EDITS = 400

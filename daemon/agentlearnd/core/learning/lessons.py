@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from agentlearnd.core.closure import Closure
-from agentlearnd.core.gotcha import MAX_SESSIONS_KEPT, Gotcha
+from agentlearnd.core.fixes.rendering import render_step
+from agentlearnd.core.fixes.steps import NoteStep, Step
+from agentlearnd.core.gotchas.gotcha import MAX_SESSIONS_KEPT, Gotcha
+from agentlearnd.core.learning.closure import Closure
 from agentlearnd.core.learning.merging import fix_key, includes, shared_steps, step_key
 from agentlearnd.core.project import digest
-from agentlearnd.core.rendering import render_step
-from agentlearnd.core.steps import NoteStep, Step
 
 MAX_ATTEMPTS_KEPT = 10
 

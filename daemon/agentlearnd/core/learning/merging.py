@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from agentlearnd.core.commands import Call, parse_line
 from agentlearnd.core.commands.arguments import arguments_of
-from agentlearnd.core.patches import changed_lines
+from agentlearnd.core.fixes.patches import changed_lines
+from agentlearnd.core.fixes.steps import DirectoryStep, NoteStep, PatchStep, RerunStep, RunStep, Step, VariableStep
 from agentlearnd.core.project import digest
-from agentlearnd.core.steps import DirectoryStep, NoteStep, PatchStep, RerunStep, RunStep, Step, VariableStep
 
 _CONSENT = ("-y", "--yes")
 

@@ -4,9 +4,9 @@ import posixpath
 import re
 from dataclasses import dataclass, field
 
-from agentlearnd.core.cause import Cause
 from agentlearnd.core.commands.arguments import is_path
 from agentlearnd.core.commands.goals import Goal, Match, match
+from agentlearnd.core.diagnosis.cause import Cause
 
 _FILE_NAME = re.compile(r"[\w.@/-]*\.[A-Za-z]\w{0,7}\b")
 

@@ -1,8 +1,8 @@
 """The learner over recorded events: the same tracker, with no files and no clock but the events' own."""
 
-from agentlearnd.core.closure import Closure
 from agentlearnd.core.commands import parse_line
 from agentlearnd.core.events import CommandFinished, Event, FileChanged
+from agentlearnd.core.learning.closure import Closure
 from agentlearnd.core.learning.journal import Edit
 from agentlearnd.core.learning.runs import read_run
 from agentlearnd.core.learning.tracker import Limits, Tracker

@@ -6,16 +6,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from agentlearnd.core.cause import Cause
 from agentlearnd.core.commands import Call, Effect, Line, parse_line
 from agentlearnd.core.commands.goals import Goal
 from agentlearnd.core.commands.tools import LOOKERS
 from agentlearnd.core.diagnosis import FINGERPRINT_PREFIX, diagnose, shows_error, verdict_of
+from agentlearnd.core.diagnosis.cause import Cause
 from agentlearnd.core.events import CommandFinished, Verdict
+from agentlearnd.core.fixes.rendering import clip
 from agentlearnd.core.project import digest, relative_to
 from agentlearnd.core.redaction import Redactor
-from agentlearnd.core.rendering import clip
-from agentlearnd.core.terminal import bounded, one_line, plain_text
+from agentlearnd.core.text.terminal import bounded, one_line, plain_text
 
 MAX_COMMAND_CHARS = 65536
 SAID_CHARS = 600

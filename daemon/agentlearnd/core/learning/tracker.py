@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from agentlearnd.core import filekinds
-from agentlearnd.core.cause import Cause
-from agentlearnd.core.closure import Closure, Reason
 from agentlearnd.core.commands import Effect
 from agentlearnd.core.commands.goals import Goal
+from agentlearnd.core.diagnosis.cause import Cause
 from agentlearnd.core.events import Verdict
+from agentlearnd.core.fixes.steps import Step
 from agentlearnd.core.learning.attribution import attempts_at, attribute, reruns
 from agentlearnd.core.learning.changes import changes_of, run_step
+from agentlearnd.core.learning.closure import Closure, Reason
 from agentlearnd.core.learning.journal import Change, Edit, Journal
 from agentlearnd.core.learning.merging import step_key
 from agentlearnd.core.learning.ownership import writer_of
@@ -20,7 +21,6 @@ from agentlearnd.core.learning.pending import Pending, named_files
 from agentlearnd.core.learning.runs import Part, Run
 from agentlearnd.core.learning.words import telling_words
 from agentlearnd.core.redaction import Redactor
-from agentlearnd.core.steps import Step
 
 T = TypeVar("T")
 

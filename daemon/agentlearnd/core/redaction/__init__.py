@@ -8,7 +8,7 @@ import re2
 from agentlearnd.core.errors import UserError
 from agentlearnd.core.redaction import named, shapes
 from agentlearnd.core.redaction.values import Span
-from agentlearnd.core.scanning import PatternSet, compiled, scannable
+from agentlearnd.core.text.scanning import PatternSet, compiled, scannable
 
 REDACTED = "[redacted]"
 

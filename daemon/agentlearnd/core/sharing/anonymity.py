@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from agentlearnd.core.errors import UserError
-from agentlearnd.core.gotcha import Gotcha
-from agentlearnd.core.steps import ROOT, NoteStep, PatchStep, RerunStep, RunStep, Step, VariableStep
+from agentlearnd.core.fixes.steps import ROOT, NoteStep, PatchStep, RerunStep, RunStep, Step, VariableStep
+from agentlearnd.core.gotchas.gotcha import Gotcha
 
 # Stands for the home directory, as ROOT does for the checkout. It is not spelled $HOME, which a step may hold itself.
 HOME = "${USER_HOME}"

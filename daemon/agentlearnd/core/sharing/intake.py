@@ -9,14 +9,14 @@ from typing import Any, TypeVar, cast, get_args
 import orjson
 from pydantic import TypeAdapter, ValidationError
 
-from agentlearnd.core.applying import stays_inside
-from agentlearnd.core.cause import MAX_ERROR_CHARS
 from agentlearnd.core.diagnosis import FINGERPRINT_PREFIX, refingerprint
+from agentlearnd.core.diagnosis.cause import MAX_ERROR_CHARS
 from agentlearnd.core.errors import UserError
-from agentlearnd.core.gotcha import MAX_SESSIONS_KEPT, Gotcha
+from agentlearnd.core.fixes.applying import stays_inside
+from agentlearnd.core.fixes.rendering import clip
+from agentlearnd.core.fixes.steps import Hunk, PatchStep, Step, VariableStep
+from agentlearnd.core.gotchas.gotcha import MAX_SESSIONS_KEPT, Gotcha
 from agentlearnd.core.redaction import Redactor
-from agentlearnd.core.rendering import clip
-from agentlearnd.core.steps import Hunk, PatchStep, Step, VariableStep
 
 T = TypeVar("T")
 

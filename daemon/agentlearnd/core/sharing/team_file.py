@@ -8,7 +8,7 @@ import orjson
 
 from agentlearnd.core.diagnosis import refingerprint
 from agentlearnd.core.errors import UserError
-from agentlearnd.core.gotcha import Gotcha
+from agentlearnd.core.gotchas.gotcha import Gotcha
 from agentlearnd.core.learning.merging import fix_key
 from agentlearnd.core.project import digest
 from agentlearnd.core.sharing.anonymity import HOME, rewrite

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from agentlearnd.core.control.sessions import Capabilities
+from agentlearnd.core.steering.sessions import Capabilities
 from agentlearnd.harnesses import command_hooks
 from agentlearnd.harnesses.claude_code import results
 from agentlearnd.harnesses.command_hooks import EFFECTS, MOMENTS, Payload, result_text, text_in

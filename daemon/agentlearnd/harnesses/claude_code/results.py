@@ -2,7 +2,7 @@
 
 import re
 
-from agentlearnd.core.transcript import Outcome, outcome_of
+from agentlearnd.core.history.transcript import Outcome, outcome_of
 from agentlearnd.harnesses.reading import Row, text
 
 _EXIT_CODE = re.compile(r"Exit code (-?\d{1,9})(?:\n|$)")

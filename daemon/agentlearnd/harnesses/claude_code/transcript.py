@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from agentlearnd.core.loops import call_key
-from agentlearnd.core.transcript import Edit, Item, LateExit, Note, Outcome, Run, Session, ToolCall, Turn
+from agentlearnd.core.history.loops import call_key
+from agentlearnd.core.history.transcript import Edit, Item, LateExit, Note, Outcome, Run, Session, ToolCall, Turn
 from agentlearnd.harnesses.claude_code.results import edits, failure, success
 from agentlearnd.harnesses.reading import Row, RowReader, Source, Tally, count, moment, text, text_of, under
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import orjson
 
-from agentlearnd.core.control.receipts import Effect
-from agentlearnd.core.control.sessions import Capabilities
-from agentlearnd.core.transcript import outcome_of
+from agentlearnd.core.history.transcript import outcome_of
+from agentlearnd.core.steering.receipts import Effect
+from agentlearnd.core.steering.sessions import Capabilities
 from agentlearnd.harnesses import command_hooks
 from agentlearnd.harnesses.apply_patch import edits_in
 from agentlearnd.harnesses.command_hooks import Payload, result_text, text_in

@@ -15,8 +15,19 @@ from urllib.parse import unquote
 
 import orjson
 
-from agentlearnd.core.loops import call_key
-from agentlearnd.core.transcript import Edit, Item, Note, Outcome, Run, Session, ToolCall, Turn, outcome_of, passages
+from agentlearnd.core.history.loops import call_key
+from agentlearnd.core.history.transcript import (
+    Edit,
+    Item,
+    Note,
+    Outcome,
+    Run,
+    Session,
+    ToolCall,
+    Turn,
+    outcome_of,
+    passages,
+)
 from agentlearnd.harnesses.apply_patch import edits_in
 from agentlearnd.harnesses.reading import Row, RowReader, Source, Tally, count, moment, status, text, text_of, under
 

@@ -7,10 +7,10 @@ from collections.abc import Coroutine, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Protocol
 
-from agentlearnd.core.control.receipts import Outcome
-from agentlearnd.core.control.runs import RunOutcome
-from agentlearnd.core.control.sessions import OTHER
 from agentlearnd.core.errors import UserError
+from agentlearnd.core.steering.receipts import Outcome
+from agentlearnd.core.steering.runs import RunOutcome
+from agentlearnd.core.steering.sessions import OTHER
 from agentlearnd.harnesses.driving.process import AgentProcess, Json, Launch
 
 RETRY_S = 0.05

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from agentlearnd.core.errors import UserError
-from agentlearnd.core.terminal import bounded, plain_text
+from agentlearnd.core.text.terminal import bounded, plain_text
 from agentlearnd.harnesses.driving import keeper
 
 Json = dict[str, Any]

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from agentlearnd.core.control.sessions import Capabilities
+from agentlearnd.core.steering.sessions import Capabilities
 from agentlearnd.harnesses import command_hooks
 from agentlearnd.harnesses.command_hooks import EFFECTS, Payload, result_text
 from agentlearnd.harnesses.gemini import results

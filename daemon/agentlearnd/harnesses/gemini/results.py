@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from agentlearnd.core.transcript import Outcome, outcome_of
+from agentlearnd.core.history.transcript import Outcome, outcome_of
 from agentlearnd.harnesses.reading import Row, text
 
 _TRAILER_LINES = ("Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: ")

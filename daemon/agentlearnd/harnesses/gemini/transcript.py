@@ -7,8 +7,8 @@ from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
-from agentlearnd.core.loops import call_key
-from agentlearnd.core.transcript import Edit, Item, Note, Run, Session, ToolCall, Turn
+from agentlearnd.core.history.loops import call_key
+from agentlearnd.core.history.transcript import Edit, Item, Note, Run, Session, ToolCall, Turn
 from agentlearnd.harnesses.gemini.results import command_result, sides
 from agentlearnd.harnesses.reading import MALFORMED, Row, RowReader, Source, Tally, count, moment, text, under
 

@@ -7,7 +7,7 @@ import asyncio
 import uuid
 from typing import Any
 
-from agentlearnd.core.control.runs import RunOutcome
+from agentlearnd.core.steering.runs import RunOutcome
 from agentlearnd.harnesses.driving.driver import (
     RETRY_S,
     Driver,

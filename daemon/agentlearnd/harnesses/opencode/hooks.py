@@ -9,9 +9,9 @@ from urllib.parse import quote
 import orjson
 from pydantic import BaseModel, ConfigDict
 
-from agentlearnd.core.control.receipts import Command, Effect
-from agentlearnd.core.control.sessions import OTHER, Capabilities
-from agentlearnd.core.transcript import outcome_of
+from agentlearnd.core.history.transcript import outcome_of
+from agentlearnd.core.steering.receipts import Command, Effect
+from agentlearnd.core.steering.sessions import OTHER, Capabilities
 from agentlearnd.harnesses.apply_patch import edits_in
 from agentlearnd.harnesses.command_hooks import result_text, text_in
 from agentlearnd.harnesses.hooking import Call, Directory, Edit, Hook, Moment, Name, Question, Reply

@@ -6,8 +6,19 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from agentlearnd.core.loops import call_key
-from agentlearnd.core.transcript import Edit, Item, Note, Outcome, Run, Session, ToolCall, Turn, outcome_of, passages
+from agentlearnd.core.history.loops import call_key
+from agentlearnd.core.history.transcript import (
+    Edit,
+    Item,
+    Note,
+    Outcome,
+    Run,
+    Session,
+    ToolCall,
+    Turn,
+    outcome_of,
+    passages,
+)
 from agentlearnd.harnesses.reading import Row, RowReader, Source, Tally, count, status, text, under
 
 TABLES = ("session", "message", "part")

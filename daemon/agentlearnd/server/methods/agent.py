@@ -4,14 +4,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from agentlearnd.core.control.runs import Limits, Run
-from agentlearnd.core.control.sessions import Session
 from agentlearnd.core.errors import UserError
 from agentlearnd.core.project import Project, digest
+from agentlearnd.core.steering.runs import Limits, Run
+from agentlearnd.core.steering.sessions import Session
 from agentlearnd.server.rpc import AbsolutePath, InProject, Params, method
 from agentlearnd.services.app import App
-from agentlearnd.services.control import delivery, lifecycle, runs, views
-from agentlearnd.services.control.service import Control
+from agentlearnd.services.steering import delivery, lifecycle, runs, views
+from agentlearnd.services.steering.service import Control
 from agentlearnd.store import agent_runs, agent_sessions, projects
 
 Wait = Annotated[float, Field(ge=0, le=3600)]

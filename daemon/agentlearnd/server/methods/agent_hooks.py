@@ -4,12 +4,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from agentlearnd.core.control.receipts import Effect
+from agentlearnd.core.steering.receipts import Effect
 from agentlearnd.server.rpc import InProject, Params, method
-from agentlearnd.services.agents import answering, briefing
-from agentlearnd.services.agents.attending import Attendant
+from agentlearnd.services.agents import briefing, dispatch
 from agentlearnd.services.agents.handovers import Handovers
 from agentlearnd.services.agents.steering import Steering, Wait
+from agentlearnd.services.agents.upkeep import Attendant
 from agentlearnd.services.app import App
 from agentlearnd_client.agent_hook import LONGEST_IDLE
 
@@ -43,7 +43,7 @@ async def hook(app: App, params: HookParams) -> dict[str, Any]:
     if params.payload.get("hook") == "handed":  # opencode's plugin can reach us only through the hook client.
         await handed(app, HandedParams.model_validate(params.payload))
         return {"output": ""}
-    return await answering.answer(app, answering.Caller(**params.model_dump(exclude={"payload"})), params.payload)
+    return await dispatch.answer(app, dispatch.Caller(**params.model_dump(exclude={"payload"})), params.payload)
 
 
 class WaitParams(Params):

@@ -5,13 +5,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, StringConstraints
 
-from agentlearnd.core.control.receipts import Command, Effect, Outcome
-from agentlearnd.core.control.runs import Run, RunOutcome
-from agentlearnd.core.control.sessions import Capabilities, Decision
+from agentlearnd.core.steering.receipts import Command, Effect, Outcome
+from agentlearnd.core.steering.runs import Run, RunOutcome
+from agentlearnd.core.steering.sessions import Capabilities, Decision
 from agentlearnd.server.rpc import InProject, Params, method
 from agentlearnd.services.app import App
-from agentlearnd.services.control import delivery, lifecycle, runs, views
-from agentlearnd.services.control.service import Control
+from agentlearnd.services.steering import delivery, lifecycle, runs, views
+from agentlearnd.services.steering.service import Control
 
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:-]*$", max_length=128)]
 

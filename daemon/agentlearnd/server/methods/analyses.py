@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from agentlearnd.core.analysis import MAX_HINT_CHARS, MAX_HINTS
+from agentlearnd.core.history.analysis import MAX_HINT_CHARS, MAX_HINTS
 from agentlearnd.server.rpc import InProject, Params, method
 from agentlearnd.services.app import App
 from agentlearnd.store import analyses, projects

@@ -4,12 +4,19 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from agentlearnd.core.closure import Diagnosis
-from agentlearnd.core.patterns import MAX_CAUSE_CHARS, MAX_EVIDENCE_CHARS, MAX_MINED_IDS, AgentFailure, Mined, mine
+from agentlearnd.core.history.patterns import (
+    MAX_CAUSE_CHARS,
+    MAX_EVIDENCE_CHARS,
+    MAX_MINED_IDS,
+    AgentFailure,
+    Mined,
+    mine,
+)
+from agentlearnd.core.learning.closure import Diagnosis
 from agentlearnd.server.rpc import InProject, Params, method
-from agentlearnd.services import diagnoses
 from agentlearnd.services.app import App
-from agentlearnd.services.learner import Learner
+from agentlearnd.services.history import diagnoses
+from agentlearnd.services.learning.learner import Learner
 from agentlearnd.store.diagnoses import of_project
 
 LATEST_MINED = 5000

@@ -6,7 +6,7 @@ from agentlearnd.core.errors import UserError
 from agentlearnd.server.methods.gotchas import OfProject, project_of
 from agentlearnd.server.rpc import InProject, method
 from agentlearnd.services.app import App
-from agentlearnd.services.catalog import find, view
+from agentlearnd.services.gotchas.catalog import find, view
 from agentlearnd.store import gotchas, hints
 
 

@@ -4,16 +4,16 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from agentlearnd.core.cause import Category, Severity
+from agentlearnd.core.diagnosis.cause import Category, Severity
 from agentlearnd.core.errors import UserError
 from agentlearnd.core.project import Project
 from agentlearnd.server.rpc import AbsolutePath, InProject, Params, method
-from agentlearnd.services import catalog
 from agentlearnd.services.app import App
-from agentlearnd.services.checkouts import Checkouts
-from agentlearnd.services.feedback import give_feedback
+from agentlearnd.services.gotchas import catalog
+from agentlearnd.services.hints.feedback import give_feedback
+from agentlearnd.services.hints.recall import bring_up_to_date, fixes_that_apply
+from agentlearnd.services.learning.checkouts import Checkouts
 from agentlearnd.services.privacy import Privacy
-from agentlearnd.services.recall import bring_up_to_date, fixes_that_apply
 from agentlearnd.store import gotchas, projects
 from agentlearnd.store.database import Db
 

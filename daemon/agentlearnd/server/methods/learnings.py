@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from agentlearnd.core.memory import learnings
+from agentlearnd.core.sharing.memory import learnings
 from agentlearnd.server.methods.gotchas import OfProject, project_of
 from agentlearnd.server.rpc import method
 from agentlearnd.services.app import App
-from agentlearnd.services.catalog import view
-from agentlearnd.services.recall import universal_gotchas
+from agentlearnd.services.gotchas.catalog import view
+from agentlearnd.services.hints.recall import universal_gotchas
 from agentlearnd.store import gotchas
 
 BEST_CONSIDERED = 2000

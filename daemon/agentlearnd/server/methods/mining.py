@@ -6,9 +6,9 @@ from pydantic import Field
 
 from agentlearnd.core.errors import UserError
 from agentlearnd.server.rpc import Params, method
-from agentlearnd.services import history
 from agentlearnd.services.app import App
-from agentlearnd.services.following import Follower
+from agentlearnd.services.history import batches
+from agentlearnd.services.history.following import Follower
 from agentlearnd.services.privacy import Privacy
 from agentlearnd.store import pauses, sessions
 
@@ -28,7 +28,7 @@ class RecordParams(Params):
 @method("history.mined")
 async def mined(app: App, params: Params) -> dict[str, Any]:
     _refuse_if_paused(app)
-    settings = history.settings_stamp(app.settings)
+    settings = batches.settings_stamp(app.settings)
     stamps = await app.db.query(sessions.stamps, settings)
     return {"settings": settings, "stamps": stamps, "pauses": pauses.past(app.db.reader)}
 
@@ -36,7 +36,7 @@ async def mined(app: App, params: Params) -> dict[str, Any]:
 @method("history.record")
 async def record(app: App, params: RecordParams) -> list[dict[str, Any]]:
     _refuse_if_paused(app)
-    return await app.db.write(history.record_batch, params.batch, params.settings, params.last)
+    return await app.db.write(batches.record_batch, params.batch, params.settings, params.last)
 
 
 def _refuse_if_paused(app: App) -> None:

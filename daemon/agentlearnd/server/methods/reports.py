@@ -5,19 +5,19 @@ from typing import Annotated, Any
 
 from pydantic import Field, NonNegativeFloat, StringConstraints
 
-from agentlearnd.core.closure import EXPLANATIONS
 from agentlearnd.core.events import CommandFinished, CommandStarted
+from agentlearnd.core.learning.closure import EXPLANATIONS
 from agentlearnd.core.project import Project
 from agentlearnd.server.heap import use_one_heap
 from agentlearnd.server.methods.gotchas import OfProject, project_of
 from agentlearnd.server.rpc import InProject, Params, method
 from agentlearnd.services.app import App
-from agentlearnd.services.catalog import view
-from agentlearnd.services.checkouts import Checkouts
-from agentlearnd.services.learner import Learner
+from agentlearnd.services.gotchas.catalog import view
+from agentlearnd.services.hints.recall import renew_fingerprints
+from agentlearnd.services.learning.checkouts import Checkouts
+from agentlearnd.services.learning.learner import Learner
+from agentlearnd.services.learning.warming import warm_up
 from agentlearnd.services.privacy import Privacy
-from agentlearnd.services.recall import renew_fingerprints
-from agentlearnd.services.warming import warm_up
 from agentlearnd.store import diagnoses, gotchas
 from agentlearnd.store.database import StorageError
 

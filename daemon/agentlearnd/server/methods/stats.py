@@ -7,7 +7,7 @@ from pydantic import Field
 from agentlearnd.server.methods.gotchas import OfProject, project_of
 from agentlearnd.server.rpc import method
 from agentlearnd.services.app import App
-from agentlearnd.services.checkouts import Checkouts
+from agentlearnd.services.learning.checkouts import Checkouts
 from agentlearnd.store import weekly
 
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from agentlearnd.server.rpc import Params, method
 from agentlearnd.services.app import App
-from agentlearnd.services.checkouts import Checkouts
-from agentlearnd.services.hinter import Hinter
+from agentlearnd.services.hints.hinter import Hinter
+from agentlearnd.services.learning.checkouts import Checkouts
 from agentlearnd.services.privacy import Privacy
 from agentlearnd.store import gotchas, projects, state
 from agentlearnd_client import __version__

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from agentlearnd.server.rpc import AbsolutePath, InProject, method
-from agentlearnd.services import sharing
 from agentlearnd.services.app import App
-from agentlearnd.services.catalog import view
-from agentlearnd.services.learner import Learner
-from agentlearnd.services.team import Team
+from agentlearnd.services.gotchas.catalog import view
+from agentlearnd.services.learning.learner import Learner
+from agentlearnd.services.sharing import team_files
+from agentlearnd.services.sharing.team import Team
 from agentlearnd.store import team
 
 
@@ -31,7 +31,7 @@ async def start(app: App) -> None:
 async def share_plan(app: App, params: ShareParams) -> dict[str, Any]:
     project = await app.project(params.cwd)
     await app.part(Learner).settled(project)
-    return await sharing.plan(app, project, params.ids, params.home, params.names)
+    return await team_files.plan(app, project, params.ids, params.home, params.names)
 
 
 @method("trust")

@@ -6,9 +6,9 @@ from pydantic import Field
 
 from agentlearnd.server.rpc import InProject, method
 from agentlearnd.services.app import App
-from agentlearnd.services.exporting import export_page
-from agentlearnd.services.importing import Imports
-from agentlearnd.services.learner import Learner
+from agentlearnd.services.learning.learner import Learner
+from agentlearnd.services.sharing.exporting import export_page
+from agentlearnd.services.sharing.importing import Imports
 from agentlearnd.store.transfer import KINDS
 
 

@@ -1,1 +1,1 @@
-"""Coding agents as their hooks show them. `answering` takes each hook through the other modules."""
+"""Coding agents as their hooks show them. `dispatch` takes each hook through the other modules."""

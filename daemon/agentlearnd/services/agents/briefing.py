@@ -5,16 +5,16 @@ import posixpath
 from contextlib import suppress
 from typing import Any
 
-from agentlearnd.core import agent_texts
 from agentlearnd.core.commands import parse_line
-from agentlearnd.core.gotcha import DAY, Gotcha
-from agentlearnd.core.memory import MIN_CONFIDENCE, learnings
+from agentlearnd.core.fixes.steps import PatchStep, RerunStep
+from agentlearnd.core.gotchas.gotcha import DAY, Gotcha
+from agentlearnd.core.hints import agent_texts
 from agentlearnd.core.project import relative_to
-from agentlearnd.core.steps import PatchStep, RerunStep
+from agentlearnd.core.sharing.memory import MIN_CONFIDENCE, learnings
 from agentlearnd.services.app import App
-from agentlearnd.services.catalog import view
+from agentlearnd.services.gotchas.catalog import view
+from agentlearnd.services.hints.recall import bring_up_to_date
 from agentlearnd.services.privacy import Privacy
-from agentlearnd.services.recall import bring_up_to_date
 from agentlearnd.store import corrections, gotchas
 
 CANDIDATES = 100

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from agentlearnd.core.control.receipts import Command, Outcome
-from agentlearnd.core.control.sessions import Session
 from agentlearnd.core.errors import UserError
+from agentlearnd.core.steering.receipts import Command, Outcome
+from agentlearnd.core.steering.sessions import Session
 from agentlearnd.services.app import App
-from agentlearnd.services.control.service import Control
+from agentlearnd.services.steering.service import Control
 
 PATIENCE = 20.0
 

@@ -4,16 +4,16 @@ import asyncio
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from agentlearnd.core import agent_texts
-from agentlearnd.core.control.receipts import UNDELIVERED, Command, Effect
-from agentlearnd.core.control.sessions import Session, SessionState
+from agentlearnd.core.hints import agent_texts
+from agentlearnd.core.steering.receipts import UNDELIVERED, Command, Effect
+from agentlearnd.core.steering.sessions import Session, SessionState
 from agentlearnd.harnesses.hooking import Hook, Moment, Reply
-from agentlearnd.services.agents.attending import Attendant
-from agentlearnd.services.agents.deciding import Decisions
+from agentlearnd.services.agents.decisions import Decisions
 from agentlearnd.services.agents.handovers import Handovers
 from agentlearnd.services.agents.recent import MAX_SESSIONS, Recent
+from agentlearnd.services.agents.upkeep import Attendant
 from agentlearnd.services.app import App
-from agentlearnd.services.control.service import Control
+from agentlearnd.services.steering.service import Control
 from agentlearnd.store import agent_commands, agent_sessions
 from agentlearnd_client.agent_hook import LONGEST_IDLE
 

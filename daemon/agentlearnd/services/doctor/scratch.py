@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from agentlearnd.services.shell_init import AGENT_MARKS
+from agentlearnd.services.setup.shell_init import AGENT_MARKS
 from agentlearnd_client.autostart import call, stop_daemon
 
 FAILING_COMMAND = "sh check.sh"

@@ -10,7 +10,7 @@ from typing import Any
 from agentlearnd.config.places import Places
 from agentlearnd.config.settings import load_settings
 from agentlearnd.core.errors import UserError
-from agentlearnd.core.wording import counted
+from agentlearnd.core.text.wording import counted
 from agentlearnd.services.doctor.findings import RUN_SETUP, Finding
 from agentlearnd.services.doctor.scratch import scratch_home
 from agentlearnd.services.setup import service

@@ -9,8 +9,8 @@ from agentlearnd import harnesses
 from agentlearnd.core.errors import UserError
 from agentlearnd.services.setup import service, shells
 from agentlearnd.services.setup.ledger import Ledger
+from agentlearnd.services.setup.shell_init import SHELLS
 from agentlearnd.services.setup.targets import Target, agent_target, own_file
-from agentlearnd.services.shell_init import SHELLS
 from agentlearnd.workspace.edits import Edit
 from agentlearnd_client.autostart import stop_daemon
 from agentlearnd_client.places import private_home, running_daemon

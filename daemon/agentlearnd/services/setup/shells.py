@@ -10,9 +10,9 @@ from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
-from agentlearnd.core.blocks import BOM, Markers, line_end
+from agentlearnd.core.text.blocks import BOM, Markers, line_end
+from agentlearnd.services.setup.shell_init import SHELLS, init_text
 from agentlearnd.services.setup.targets import Target
-from agentlearnd.services.shell_init import SHELLS, init_text
 from agentlearnd_client import places
 
 MARKERS = Markers("# agentlearnd: start", "# agentlearnd: end")

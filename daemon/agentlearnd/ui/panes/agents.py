@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from agentlearnd.core.wording import counted
+from agentlearnd.core.text.wording import counted
 from agentlearnd.ui import look
 from agentlearnd.ui.dialogs import Choice, Prompt
 from agentlearnd.ui.link import ask, run_command

@@ -5,7 +5,7 @@ from typing import ClassVar
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from agentlearnd.core.wording import counted, duration
+from agentlearnd.core.text.wording import counted, duration
 from agentlearnd.ui import look
 from agentlearnd.ui.link import ask
 from agentlearnd.ui.pane import Pane, Row

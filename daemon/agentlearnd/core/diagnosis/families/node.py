@@ -2,7 +2,7 @@
 
 from agentlearnd.core.diagnosis.family import CERTAIN, FAILED_TEST, NOISE, SUMMARY, Family, Rule, alone
 from agentlearnd.core.diagnosis.lines import Line, Output
-from agentlearnd.core.scanning import regex
+from agentlearnd.core.text.scanning import regex
 
 
 def _conflict(output: Output, line: Line) -> str:

@@ -12,7 +12,7 @@ from agentlearnd.core.diagnosis.family import (
     alone,
 )
 from agentlearnd.core.diagnosis.lines import Line, Output
-from agentlearnd.core.scanning import regex
+from agentlearnd.core.text.scanning import regex
 
 _CHAINED = ("The above exception was", "During handling of")
 _RAISED = r"(?:E   )?(?:\w+\.)*[A-Z]\w+: (.+)"

@@ -4,13 +4,13 @@ import posixpath
 import re
 from enum import IntEnum
 
-from agentlearnd.core.cause import Cause
 from agentlearnd.core.commands import ecosystems
 from agentlearnd.core.commands.goals import Goal
 from agentlearnd.core.commands.slips import MISSING
+from agentlearnd.core.diagnosis.cause import Cause
+from agentlearnd.core.fixes.patches import changed_lines
+from agentlearnd.core.fixes.steps import PatchStep, RunStep, Step, VariableStep
 from agentlearnd.core.learning.words import telling_words
-from agentlearnd.core.patches import changed_lines
-from agentlearnd.core.steps import PatchStep, RunStep, Step, VariableStep
 
 
 class Link(IntEnum):

@@ -9,11 +9,11 @@ from agentlearnd.core.commands.arguments import arguments_of
 from agentlearnd.core.commands.operands import package_name
 from agentlearnd.core.diagnosis.identity import bare
 from agentlearnd.core.diagnosis.wording import has_subject
+from agentlearnd.core.fixes.steps import VariableStep
 from agentlearnd.core.learning.journal import Change
 from agentlearnd.core.learning.links.clues import Clues, Link, words_of
 from agentlearnd.core.learning.links.variables import link_of_variable
 from agentlearnd.core.learning.words import share, telling_words
-from agentlearnd.core.steps import VariableStep
 
 _SYSTEM_INSTALLERS = ("apt", "apt-get", "dnf", "yum", "apk", "brew", "pacman", "zypper", "conda", "micromamba", "mise")
 _ENDS_PROCESSES = ("kill", "pkill", "killall", "fuser")

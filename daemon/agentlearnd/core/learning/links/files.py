@@ -5,10 +5,10 @@ import re
 
 from agentlearnd.core import filekinds
 from agentlearnd.core.commands import ecosystems
+from agentlearnd.core.fixes.patches import changed_lines
+from agentlearnd.core.fixes.steps import PatchStep
 from agentlearnd.core.learning.links.clues import Clues, Link
 from agentlearnd.core.learning.words import share, telling_words
-from agentlearnd.core.patches import changed_lines
-from agentlearnd.core.steps import PatchStep
 
 # A blank line, or a comment that is no directive.
 _REMARK = re.compile(

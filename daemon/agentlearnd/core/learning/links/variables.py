@@ -2,9 +2,9 @@
 
 import re
 
+from agentlearnd.core.fixes.steps import ROOT, VariableStep
 from agentlearnd.core.learning.links.clues import Clues, Link, words_of
 from agentlearnd.core.learning.words import share, telling_words
-from agentlearnd.core.steps import ROOT, VariableStep
 
 STEERS_TOOLS = re.compile(
     r"\w*(PATH|LIB|LIBS\w*|FLAGS|_HOME|_DIR|_OPTIONS|_OPTS|CONFIG|INPUTS|_PROXY|_proxy|_CA_\w+|CERT\w*)"

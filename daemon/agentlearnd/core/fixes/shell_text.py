@@ -1,0 +1,64 @@
+"""Writes variables, directories and paths into shell code, so that they stay data."""
+
+import shlex
+
+from agentlearnd.core.fixes.steps import ROOT, VariableStep
+
+
+def quote(text: str, shell: str) -> str:
+    if shell != "fish":
+        return (
+            f"'{text}'" if text.startswith("=") and shlex.quote(text) == text else shlex.quote(text)
+        )  # zsh expands =x
+    if shlex.quote(text) == text and "%" not in text:
+        return text
+    return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
+
+
+def with_root(command: str, root: str, shell: str) -> str:
+    """Spell out ROOT, quoted to suit the quotes that it stands in."""
+    inside_double = "".join("\\" * (char in ('\\"$' if shell == "fish" else '\\"$`')) + char for char in root)
+    plain = quote(root, shell)
+    spellings = {"": plain, '"': inside_double, "'": root if plain == root else f"'{plain}'"}
+    first, *parts = command.split(ROOT)
+    result, within = first, _open_quote(first, "")
+    for part in parts:
+        result += spellings[within] + part
+        within = _open_quote(part, within)
+    return result
+
+
+def _open_quote(text: str, within: str) -> str:
+    escaped = False
+    for char in text:
+        if escaped:
+            escaped = False
+        elif char == "\\" and within != "'":
+            escaped = True
+        elif char in "'\"" and within in ("", char):
+            within = "" if within else char
+    return within
+
+
+def new_value(step: VariableStep, root: str, current: str | None) -> str | None:
+    if step.value is None:
+        return None
+    value = step.value.replace(ROOT, root)
+    if not (step.extends and current):
+        return value
+    if step.extends == "front":  # Applying a fix twice must not make a search path grow.
+        return current if f"{current}:".startswith(f"{value}:") else f"{value}:{current}"
+    return current if f":{value}:" in f":{current}:" else f"{current}:{value}"
+
+
+def assignment(name: str, value: str | None, shell: str) -> str:
+    if shell == "fish":  # It splits the value of a variable whose name ends in PATH by itself.
+        return f"set -e {name}" if value is None else f"set -gx {name} {quote(value, shell)}"
+    return f"unset {name}" if value is None else f"export {name}={quote(value, shell)}"
+
+
+def extension(step: VariableStep, root: str, shell: str) -> str:
+    """The line that extends a search path which is already set, for a person to read and type."""
+    value, old = quote((step.value or "").replace(ROOT, root), shell), f'"${step.name}"'
+    joined = f"{value}:{old}" if step.extends == "front" else f"{old}:{value}"
+    return f"set -gx {step.name} {joined}" if shell == "fish" else f"export {step.name}={joined}"

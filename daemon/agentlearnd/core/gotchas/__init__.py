@@ -1,0 +1,1 @@
+"""A failure paired with its fix, and the evidence for it."""

@@ -1,0 +1,53 @@
+"""Finds a gotcha's own words in other records, so that forgetting it leaves no copy."""
+
+import re
+from collections.abc import Iterator
+
+from agentlearnd.core.commands import parse_line
+from agentlearnd.core.fixes.steps import ROOT, NoteStep, RerunStep, RunStep, VariableStep
+from agentlearnd.core.gotchas.gotcha import Gotcha
+
+FORGOTTEN = "[forgotten]"
+# Other records clip what they quote, to no less than this.
+_COMPARED_CHARS = 100
+_MIN_VALUE_CHARS = 8
+_BARE_PROGRAM = re.compile(r"[\w+-]*")
+
+
+class Mentions:
+    def __init__(self, gotcha: Gotcha) -> None:
+        patterns = [_pattern(text) for text in _texts(gotcha) if text.strip()]
+        self._search = re.compile("|".join(patterns) or "(?!)").search
+
+    def within(self, text: str) -> bool:
+        return self._search(text) is not None
+
+    def removed_from(self, value: object) -> object:
+        """`value` is JSON. Each string in it that holds one goes whole."""
+        if isinstance(value, dict):
+            return {key: self.removed_from(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.removed_from(item) for item in value]
+        return FORGOTTEN if isinstance(value, str) and self.within(value) else value
+
+
+def _texts(gotcha: Gotcha) -> Iterator[str]:
+    commands = [gotcha.command, parse_line(gotcha.command).main.text]
+    for step in (*gotcha.steps, *gotcha.attempts):
+        if isinstance(step, RunStep | RerunStep):
+            commands.append(step.command)
+        elif isinstance(step, NoteStep):
+            yield step.text
+        elif isinstance(step, VariableStep) and step.value and len(step.value) >= _MIN_VALUE_CHARS:
+            yield step.value
+    # `make` alone tells nothing, and half of a project's history may hold it.
+    yield from (command for command in commands if not _BARE_PROGRAM.fullmatch(command))
+    yield gotcha.error
+
+
+def _pattern(text: str) -> str:
+    """It matches with any spacing, and in any checkout."""
+    text = " ".join(text.split())
+    kept = text if len(text) <= _COMPARED_CHARS else text[:_COMPARED_CHARS].partition(ROOT)[0] or text
+    words = r"\s+".join(map(re.escape, kept.split())).replace(re.escape(ROOT), "/.{0,200}?")
+    return rf"(?<!\w){words}" + r"(?!\w)" * (kept == text)

@@ -1,0 +1,1 @@
+"""What agents' transcripts show: statistics, loops and waste."""

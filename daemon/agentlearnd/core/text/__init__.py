@@ -1,0 +1,1 @@
+"""Captured text: making it plain, scanning it and quoting it."""

@@ -1,0 +1,82 @@
+"""Takes one hook from its payload to its reply."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from agentlearnd.core.steering.sessions import Session
+from agentlearnd.harnesses.hooking import MALFORMED, Hook, Reply, hook_format
+from agentlearnd.services.agents.hints import Adviser
+from agentlearnd.services.agents.nudges import Nudger
+from agentlearnd.services.agents.steering import Steering, Wait
+from agentlearnd.services.app import App
+from agentlearnd.services.privacy import Privacy
+from agentlearnd.store import agent_sessions
+
+# A command is taken only while the client will wait long enough to print it.
+TIME_TO_DELIVER = 0.25
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Caller:
+    harness: str
+    pid: int
+    env: Mapping[str, str]
+    listening: bool
+    again: bool  # it has waited, as the last reply asked
+    gives_up_at: float | None
+
+    @property
+    def under_runner(self) -> bool:
+        return "AGENTLEARND_RUNNER" in self.env
+
+    @property
+    def will_wait(self) -> bool:
+        return self.gives_up_at is None or time.time() + TIME_TO_DELIVER < self.gives_up_at
+
+
+async def answer(app: App, caller: Caller, payload: dict[str, Any]) -> dict[str, Any]:
+    agent = hook_format(caller.harness)
+    try:
+        hook = agent.read(payload, caller.env, caller.listening)
+    except MALFORMED:
+        hook = None
+    if hook is None:
+        return {"output": ""}
+    reply = Reply()
+    wait = await _fill(app, caller, hook, reply)
+    return {"output": agent.write(hook, reply), "receipts": [] if agent.CONFIRMS else reply.receipts, "wait": wait}
+
+
+async def _fill(app: App, caller: Caller, hook: Hook, reply: Reply) -> Wait | None:
+    steering = app.part(Steering)
+    learns = app.part(Privacy).allows(hook.cwd, hook.call.command if hook.call else "")
+    session = await _session(app, caller, hook, learns)
+    steered = session if not caller.under_runner else None
+    if hook.moment == "listen":
+        return await steering.listen(hook, steered, reply, caller.pid, caller.again) if steered else None
+    if hook.moment == "ask":
+        if not caller.again:
+            await app.part(Adviser).held_up(hook)
+        return await steering.ask(hook, steered, reply, caller.again) if steered else None
+    # A call that is refused must not reach the learner, while a nudge needs what the learner knows.
+    steers_first = hook.moment in ("prompt", "before")
+    if steered and steers_first and caller.will_wait:
+        await steering.deliver(hook, steered, reply)
+    nudge = None
+    if learns:
+        outcome = await app.part(Adviser).advise(caller.harness, hook, reply, briefs=not caller.under_runner)
+        nudge = await app.part(Nudger).observe(hook, session, outcome) if session else None
+    if steered and not steers_first and caller.will_wait:
+        await steering.deliver(hook, steered, reply, nudge)
+    return None
+
+
+async def _session(app: App, caller: Caller, hook: Hook, learns: bool) -> Session | None:
+    """A runner registers its own session. Nothing new is registered while paused, or in an ignored directory."""
+    if caller.under_runner:
+        return agent_sessions.get(app.db.reader, hook.session)
+    if learns or agent_sessions.get(app.db.reader, hook.session):
+        return await app.part(Steering).enter(caller.harness, hook, caller.pid)
+    return None

@@ -1,0 +1,85 @@
+"""Feeds an agent's calls to the learner, and tells the agent what is known."""
+
+import os
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from agentlearnd.core.events import CommandFinished, CommandStarted, FileChanged, counted_call_id
+from agentlearnd.core.hints import agent_texts
+from agentlearnd.harnesses.hooking import Call, Hook, Reply
+from agentlearnd.services.agents.briefing import briefing, corrected_form
+from agentlearnd.services.agents.recent import MAX_SESSIONS, Recent
+from agentlearnd.services.app import App
+from agentlearnd.services.gotchas.catalog import view
+from agentlearnd.services.learning.learner import Answer, Learner
+
+
+@dataclass(slots=True)
+class _Memory:
+    briefed: bool = False
+    running: Recent[str, CommandStarted] = field(default_factory=lambda: Recent(16))
+    warned: Recent[str, None] = field(default_factory=lambda: Recent(32))
+    failures: Recent[int, int] = field(default_factory=lambda: Recent(256))  # of each command, where calls have no ids
+
+
+class Adviser:
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._learner = app.part(Learner)
+        self._memories: Recent[str, _Memory] = Recent(MAX_SESSIONS)
+
+    async def advise(self, harness: str, hook: Hook, reply: Reply, briefs: bool) -> Answer | None:
+        """Returns what the learner made of a finished command."""
+        session = hook.subagent or hook.session
+        memory = self._memories.fetch(session, _Memory)
+        # A session's start goes unanswered when it is what starts the daemon, and opencode has no hook for it.
+        if briefs and (hook.moment == "start" or (hook.moment == "prompt" and not memory.briefed)):
+            memory.briefed = True
+            reply.briefing = (await briefing(self._app, hook.cwd, hook.prompt))["text"]
+        if not (call := hook.call):
+            return None
+        call_id = call.id and f"{harness}:{call.id}"
+        common: dict[str, Any] = {"session": session, "source": harness, "at": self._app.clock(), "call_id": call_id}
+        if hook.moment == "before" and call.command and not reply.refusal:
+            started = memory.running[call.id or ""] = CommandStarted(command=call.command, cwd=call.cwd, **common)
+            await self._learner.started(started)
+            await self._warn(call, memory, reply)
+        elif hook.moment == "after":
+            for edit in call.edits:
+                await self._learner.changed(FileChanged(cwd=call.cwd, **asdict(edit), **common))
+            if call.command:
+                return await self._finish(call, common, memory, reply)
+        return None
+
+    async def held_up(self, hook: Hook) -> None:
+        """A command that waits for permission is not running, and must not pass for a server that has come up."""
+        memory = self._memories.get(hook.subagent or hook.session)
+        if memory and (started := next(reversed(memory.running.values()), None)):
+            await self._learner.finished(CommandFinished(**asdict(started), exit_code=None, interrupted=True))
+
+    async def _warn(self, call: Call, memory: _Memory, reply: Reply) -> None:
+        gotcha = self._app.settings.agents.warnings and await corrected_form(self._app, call.cwd, call.command)
+        if gotcha and gotcha.id not in memory.warned:
+            memory.warned[gotcha.id] = None
+            reply.context.append(agent_texts.warning(view(gotcha, self._app.clock())))
+
+    async def _finish(self, call: Call, common: dict[str, Any], memory: _Memory, reply: Reply) -> Answer | None:
+        started = memory.running.pop(call.id or "", None)
+        event = CommandFinished(
+            command=call.command.rstrip(" \n&") + " &" if call.detached else call.command,
+            cwd=started.cwd if started and call.id else call.cwd,  # Claude Code gives the directory after a `cd`.
+            exit_code=call.exit_code,
+            output=call.output,
+            duration_ms=call.duration_ms,
+            interrupted=call.cut_short,
+            **common,
+        )
+        if not call.id and call.outcome == "failed":
+            number = memory.failures.get(hash(call.command), 0)
+            memory.failures[hash(call.command)] = number + 1
+            event = replace(event, call_id=counted_call_id(event.source, event.session, call.command, number))
+        answer = await self._learner.finished(event)
+        if answer.hint:  # Never `answer.message`, which may quote a team file that the user has not trusted.
+            root = (await self._app.project(event.cwd)).root
+            reply.context.append(agent_texts.hint(answer.hint, None if root == os.path.realpath(event.cwd) else root))
+        return answer

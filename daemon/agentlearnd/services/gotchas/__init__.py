@@ -1,0 +1,1 @@
+"""Showing gotchas, and changing them by hand."""

@@ -1,0 +1,1 @@
+"""Recalls the fix for a failure, and records what came of it."""

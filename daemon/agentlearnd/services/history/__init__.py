@@ -1,0 +1,1 @@
+"""Mining, digesting and analysing agents' transcripts."""

@@ -1,0 +1,1 @@
+"""Takes each report through the learner, and stores what it closes."""

@@ -1,0 +1,246 @@
+"""The live learner: answers each report at once, and queues the learning that follows from it."""
+
+import asyncio
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from agentlearnd.core.commands import Line
+from agentlearnd.core.diagnosis.cause import Cause
+from agentlearnd.core.events import CommandFinished, CommandStarted, FileChanged, Verdict
+from agentlearnd.core.fixes.rendering import render_step
+from agentlearnd.core.fixes.steps import Step
+from agentlearnd.core.hints.lines import hint_lines
+from agentlearnd.core.learning.closure import Closure
+from agentlearnd.core.learning.journal import Edit
+from agentlearnd.core.learning.merging import includes
+from agentlearnd.core.learning.pending import Pending
+from agentlearnd.core.learning.runs import Run, goals_of, may_have_failed, read_line, read_run
+from agentlearnd.core.project import Project, relative_to
+from agentlearnd.core.text.terminal import clipped, condensed
+from agentlearnd.services.app import LIGHT_CHARS, App
+from agentlearnd.services.gotchas.catalog import view
+from agentlearnd.services.hints.hinter import Hint, Hinter
+from agentlearnd.services.hints.recall import bring_up_to_date, known_fixes
+from agentlearnd.services.learning.checkout import Checkout
+from agentlearnd.services.learning.checkouts import MAX_BACKLOG, Checkouts
+from agentlearnd.services.privacy import Privacy
+from agentlearnd.store import gotchas, hints
+from agentlearnd.store.database import Db, StorageError
+from agentlearnd.workspace.identity import identify, identify_real
+
+# How long a failure's reply waits for the pass before it, which may have just taught its fix.
+CATCH_UP_S = 0.025
+MAX_RUNNING = 1000
+MAX_VARIABLES = 200
+MAX_VALUE_CHARS = 8192
+# Comparing and redacting more file text than this is heavy work.
+MAX_LIGHT_EDIT_CHARS = 16_000
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    hint: dict[str, Any] | None = None
+    message: list[str] = field(default_factory=list)
+    verdict: Verdict = Verdict.UNKNOWN
+    cause: Cause | None = None
+
+
+class Learner:
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._checkouts, self._hinter, self._privacy = app.part(Checkouts), app.part(Hinter), app.part(Privacy)
+        self._running: dict[str, CommandStarted] = {}  # by session
+
+    async def finished(self, event: CommandFinished) -> Answer:
+        async with self._checkouts.arrivals.turn(event.session, event.cwd):
+            read = await self._read(event)
+        if isinstance(read, Answer):
+            return read
+        project, run, cwd = read
+        goal = run.focus.goal
+        if run.cause and run.verdict is Verdict.UNKNOWN and known_fixes(self._app, project, run.cause):
+            run = run.as_failure()
+        earlier = self._checkouts.get(project.root)
+        cause = run.cause if run.verdict is Verdict.FAILED else None
+        if cause is None and earlier is None:
+            return Answer(verdict=run.verdict)
+        # Queued before anything is awaited, so that a later report cannot overtake it.
+        hinted: asyncio.Future[Hint | None] = asyncio.get_running_loop().create_future()
+        work = self._checkouts.queue(project, lambda checkout: self._learn(checkout, run, hinted))
+        hint, notices = None, []
+        try:
+            if cause is not None:
+                if earlier and earlier.latest_non_failure and not earlier.latest_non_failure.done():
+                    await asyncio.wait([earlier.latest_non_failure], timeout=CATCH_UP_S)
+                if project.former_id:
+                    await self._app.project(project.root)
+                notices = await bring_up_to_date(self._app, project, run.session * (run.source in ("shell", "run")))
+                pending = earlier and earlier.tracker.find(cause, goal)
+                done = earlier.tracker.done_since(pending, goal) if earlier and pending else []
+                hint = await self._hinter.hint(project, run, cause, done)
+            elif earlier:
+                earlier.latest_non_failure = work
+        except Exception as error:
+            if not isinstance(error, StorageError) and not self._app.db.explain(error):
+                raise  # With a fault of the disk there is just no hint, and `status` shows the problem.
+        finally:
+            hinted.set_result(hint)
+        if self._checkouts.backlog > MAX_BACKLOG:
+            await asyncio.wait([work])
+        if hint is None:
+            return Answer(None, notices[:1], run.verdict, cause)
+        universal = hint.gotcha.project != project.id
+        lines = hint_lines(
+            hint.gotcha, run.focus.goal, project.root, cwd, universal=universal, is_alternative=hint.is_alternative
+        )
+        return Answer(view(hint.gotcha, event.at, universal=universal), lines + notices[:1], run.verdict, cause)
+
+    async def started(self, event: CommandStarted) -> None:
+        async with self._checkouts.arrivals.turn(event.session, event.cwd):
+            self._running.pop(event.session, None)
+            if self._privacy.allows(event.cwd, event.command):
+                # Only its start is of use, and a thousand of these may be held.
+                self._note_start(replace(event, command=clipped(event.command, LIGHT_CHARS)))
+
+    async def _read(self, event: CommandFinished) -> tuple[Project, Run, str] | Answer:
+        """The run with its project and real directory, or the answer when there is nothing to learn from it."""
+        start, redactor = self._running.pop(event.session, None), self._privacy.redactor
+        if not self._privacy.allows(event.cwd, event.command):
+            return Answer()
+        line = await self._app.compute(len(event.command) > LIGHT_CHARS, read_line, event.command, redactor)
+        reads_output = may_have_failed(line, event.exit_code)
+        if not reads_output and not self._checkouts.pending and not self._checkouts.backlog:
+            return Answer(verdict=Verdict.PASSED if event.exit_code == 0 else Verdict.UNKNOWN)
+        cwd = os.path.realpath(event.cwd)
+        project = _project_of(cwd, line)
+        if _NOT_UTF8.search(cwd + project.root):  # A symlink led there. Such a path cannot be stored or sent.
+            return Answer()
+        if not reads_output and event.exit_code == 0 and not self._checkouts.get(project.root):
+            return Answer(verdict=Verdict.PASSED)
+        duration = event.duration_ms
+        if duration is None and start and start.command in (clipped(event.command, LIGHT_CHARS), ""):
+            duration = max(event.at - start.at, 0) * 1000
+        event = replace(event, cwd=cwd, duration_ms=duration, env=event.env and _short_variables(event.env))
+        size = len(event.command) + len(event.output) * reads_output + sum(map(len, filter(None, event.env.values())))
+
+        def read() -> Run:
+            return read_run(
+                replace(event, output=condensed(event.output)) if reads_output else event, project.root, redactor
+            )
+
+        return project, await self._app.compute(size > LIGHT_CHARS, read), cwd
+
+    def _note_start(self, event: CommandStarted) -> None:
+        self._running[event.session] = event
+        if len(self._running) > MAX_RUNNING:
+            del self._running[next(iter(self._running))]
+        if not self._checkouts.pending and not self._checkouts.backlog:
+            return
+        line, cwd = read_line(event.command, self._privacy.redactor), os.path.realpath(event.cwd)
+        project = _project_of(cwd, line)
+        goal = goals_of(line, cwd, project.root)[line.calls.index(line.main)]
+
+        async def note(checkout: Checkout) -> list[Closure]:
+            if seconds := checkout.tracker.started(goal, event.session):
+                self._app.spawn(await_uptime(seconds))
+            return []
+
+        async def await_uptime(seconds: float) -> None:
+            await asyncio.sleep(seconds)
+            if self._running.get(event.session) is event and self._checkouts.get(project.root):
+                self._checkouts.queue(project, lambda checkout: stayed_up(checkout, seconds))
+
+        async def stayed_up(checkout: Checkout, seconds: float) -> list[Closure]:
+            now = self._app.clock()
+            for edit in await checkout.edits_until(event.at, event.at):
+                checkout.tracker.edited(edit)
+            return checkout.tracker.stayed_up(goal, event.session, seconds, now)
+
+        if self._checkouts.get(project.root):
+            self._checkouts.queue(project, note)
+
+    async def changed(self, event: FileChanged) -> None:
+        """An agent's edit. The snapshot usually sees it too, but not who made it."""
+        if not self._checkouts.pending and not self._checkouts.backlog:
+            return
+        project = identify(event.cwd)
+        path = relative_to(project.root, os.path.realpath(event.path))
+
+        async def claim(checkout: Checkout) -> list[Closure]:
+            assert path is not None
+            for edit in await checkout.edits_until(event.at, event.at):
+                checkout.tracker.edited(edit)
+            before, after, session = event.before, event.after, event.session
+            checkout.tracker.claim(
+                Edit(path=path, before=before, after=after, whole=event.whole, at=event.at, session=session)
+            )
+            return []
+
+        if path and self._checkouts.get(project.root) and self._privacy.allows(os.path.dirname(event.path)):
+            self._checkouts.queue(project, claim)
+
+    async def settled(self, project: Project) -> None:
+        await self._checkouts.settle(project)
+
+    def pending(self, project: Project) -> list[dict[str, Any]]:
+        """The latest failure first."""
+        found = [_pending_view(c, pending) for c in self._checkouts.all(project) for pending in c.tracker.pending]
+        return sorted(found, key=lambda pending: -pending["last_failed_at"])
+
+    async def _learn(self, checkout: Checkout, run: Run, hinted: "asyncio.Future[Hint | None]") -> list[Closure]:
+        hint = await asyncio.shield(hinted)
+        tracker, failed = checkout.tracker, run.verdict is Verdict.FAILED and run.cause is not None
+        if not failed and not tracker.pending:
+            return []
+        edits = await checkout.edits_during(run, failed, self._checkouts.pace)
+        is_heavy = checkout.edited_chars(edits) > MAX_LIGHT_EDIT_CHARS
+        closures = await self._app.compute(is_heavy, tracker.finished, run, edits, hint.id if hint else None)
+        if failed and run.cause and (pending := tracker.find(run.cause, run.focus.goal)) and pending.failures > 1:
+            given = [hint_id for hint_id in pending.hint_ids if not hint or hint_id != hint.id]
+            if given and (attempts := await self._app.compute(is_heavy, tracker.attempts, pending)):
+                with suppress(StorageError):  # The closures matter more.
+                    await self._app.db.write(_settle_failed, given, attempts, run.at)
+        return closures
+
+
+def _settle_failed(db: Db, hint_ids: list[int], attempts: tuple[Step, ...], now: float) -> None:
+    """A hint that was followed, with the same failure after it, loses standing at once."""
+    for hint in filter(None, (hints.get(db, hint_id) for hint_id in hint_ids)):
+        if (gotcha := gotchas.get(db, hint.gotcha_id)) and includes(attempts, gotcha.steps):
+            hints.settle(db, hint.id, "failed", now)
+
+
+def _short_variables(env: Mapping[str, str | None]) -> dict[str, str | None]:
+    """A longer value could be no part of a hint."""
+    return dict([item for item in env.items() if len(item[1] or "") <= MAX_VALUE_CHARS][:MAX_VARIABLES])
+
+
+def _project_of(cwd: str, line: Line) -> Project:
+    """`cd ../other && make` belongs to the other project. `cwd` has no symlinks."""
+    if line.main.directory != "." and os.path.isdir(
+        other := os.path.join(cwd, os.path.expanduser(line.main.directory))
+    ):
+        return identify(other)
+    return identify_real(cwd)
+
+
+def _pending_view(checkout: Checkout, pending: Pending) -> dict[str, Any]:
+    return {
+        "error": pending.cause.error,
+        "fingerprint": pending.cause.fingerprint,
+        "category": pending.cause.category,
+        "command": pending.goals[0].call.text,
+        "root": checkout.project.root,
+        "session": pending.sessions[0],
+        "sessions": pending.sessions,
+        "failures": pending.failures,
+        "failed_at": pending.failed_at,
+        "last_failed_at": pending.last_failed_at,
+        "provisional": pending.got_past is not None,
+        "attempts": [render_step(step) for step in checkout.tracker.attempts(pending)],
+    }

@@ -1,0 +1,67 @@
+"""Closed failures on their way to the database. What cannot be written now, as on a full disk, waits its turn."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from agentlearnd.core.gotchas.gotcha import DAY
+from agentlearnd.core.learning.closure import Closure
+from agentlearnd.core.project import Project
+from agentlearnd.services.app import App
+from agentlearnd.services.learning import lessons
+from agentlearnd.store import retention
+from agentlearnd.store.connections import is_corruption, is_outage, savepoint
+from agentlearnd.store.database import Db, StorageError
+
+log = logging.getLogger(__name__)
+
+MAX_WAITING = 500
+PRUNE_EVERY = 500
+
+
+class Outbox:
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self.waiting: list[tuple[Project, Closure]] = []
+        self._flushing = asyncio.Lock()
+        self._stored = 0
+        self._pruned: tuple[int, float] | None = None
+
+    def add(self, project: Project, closure: Closure) -> None:
+        self.waiting.append((project, closure))
+
+    async def flush(self) -> None:
+        """Whatever gathers during one write shares the next transaction."""
+        async with self._flushing:
+            batch, self.waiting = self.waiting, []
+            if not batch:
+                return
+            try:
+                await self._app.db.write(_record, batch)
+            except StorageError:
+                self.waiting = _most_valuable(batch + self.waiting)
+                return
+            self._stored += len(batch)
+            now, keep = self._app.clock(), self._app.settings.retention
+            if self._pruned != (due := (self._stored // PRUNE_EVERY, now // DAY)):
+                self._pruned = due
+                with suppress(StorageError):
+                    await self._app.db.write(retention.prune, now, keep.history_days, keep.history_rows)
+
+
+def _record(db: Db, batch: list[tuple[Project, Closure]]) -> None:
+    for project, closure in batch:
+        try:
+            with savepoint(db):
+                lessons.record(db, project, closure)
+        except Exception as error:
+            if is_outage(error) or is_corruption(error):
+                raise
+            log.exception("a closed failure could not be stored")  # It must not take the others with it.
+
+
+def _most_valuable(closed: list[tuple[Project, Closure]]) -> list[tuple[Project, Closure]]:
+    """Lessons outlast mere diagnoses."""
+    if len(closed) <= MAX_WAITING:
+        return closed
+    return sorted(closed, key=lambda item: bool(item[1].steps))[-MAX_WAITING:]
