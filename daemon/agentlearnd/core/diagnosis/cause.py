@@ -1,12 +1,56 @@
 """The root cause of one failure."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Literal
 
 Category = Literal["build", "test", "config", "runtime", "dependency", "platform", "convention", "security"]
 Severity = Literal["low", "medium", "high"]
 
 MAX_ERROR_CHARS = 300
+
+
+class Fault(StrEnum):
+    """What is wrong, whichever tool says it."""
+
+    MISSING = "missing"  # a program, package, file, variable or table is not there
+    UNREACHABLE = "unreachable"  # a server or host does not answer
+    IN_USE = "in_use"  # a port, lock or name is taken
+    DENIED = "denied"  # permissions, credentials or a policy
+    USAGE = "usage"  # the tool was called wrongly
+    VERSION = "version"  # something is too old, too new, stale or out of step
+    REPOSITORY = "repository"  # the state of git: upstreams, conflicts, uncommitted work
+    ASSERTION = "assertion"  # a test's expectation
+    CODE = "code"  # the project's own code does not compile, or throws
+    STYLE = "style"  # a linter's or formatter's complaint
+    TRANSIENT = "transient"  # a time-out or a rate limit
+    OTHER = "other"
+
+
+class Thing(StrEnum):
+    """What sort of thing an error's subject is."""
+
+    PROGRAM = "program"
+    PACKAGE = "package"  # also a module, library or header
+    FILE = "file"  # also a folder
+    VARIABLE = "variable"
+    PORT = "port"
+    TABLE = "table"  # also a column, database or role
+    BRANCH = "branch"
+    OPTION = "option"  # also a subcommand, task or target
+    SYMBOL = "symbol"
+    TEST = "test"
+    OTHER = "other"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Remark:
+    """One finding of a linter or compiler."""
+
+    rule: str
+    message: str
+    path: str = ""  # as printed
+    line: int = 0
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -21,3 +65,9 @@ class Cause:
     paths: tuple[str, ...] = ()  # files that the error and its stack name, as printed, most relevant first
     others: tuple[str, ...] = ()  # fingerprints of further causes in the same output, and of this one less a wrapper
     vague: bool = False  # it identifies nothing ("Segmentation fault"), so it may match only the same goal
+    fault: Fault = Fault.OTHER
+    subject: str = ""  # what the fault is with, spelled as in the output: `yaml`, `8000`, `hexdump`, `--stat`
+    thing: Thing = Thing.OTHER
+    rule: str = ""  # of a linter or compiler: `E501`, `errcheck`, `TS2307`
+    remarks: tuple[Remark, ...] = ()  # every finding in the output that has a rule, the cause's own first
+    suggested: tuple[str, ...] = ()  # command lines that the output itself spells out as the remedy
