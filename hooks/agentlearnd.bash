@@ -4,8 +4,7 @@
 
 [[ $- == *i* && -z ${BASH_EXECUTION_STRING+set} && -t 0 && -t 1 && -t 2 ]] || return 0
 [[ -z ${__agentlearnd_serial-} ]] || { __agentlearnd_install && return 0; }
-if [[ ${AGENTLEARND_DISABLE:-0} != 0 || ${TERM:-dumb} == dumb || ! -x $1 ||
-    -n ${CLAUDECODE-}${CODEX_THREAD_ID-}${OPENCODE-}${GEMINI_CLI-} ]] ||
+if [[ ${AGENTLEARND_DISABLE:-0} != 0 || ${TERM:-dumb} == dumb || ! -x $1 ]] ||
     ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 404)) || [[ ${PROMPT_COMMAND+${PROMPT_COMMAND@a}} == *r* ]]; then
     unset AGENTLEARND_{MODE,SESSION,SHELL,INBOX,CHANNEL,TTY}
     return 0

@@ -12,7 +12,6 @@ function __agentlearnd_off
 end
 
 if not contains -- "$AGENTLEARND_DISABLE" '' 0; or contains -- "$TERM" '' dumb; or not test -x $argv[1]
-    or test -n "$CLAUDECODE$CODEX_THREAD_ID$OPENCODE$GEMINI_CLI"
     __agentlearnd_off
     return 0
 end

@@ -3,8 +3,7 @@
 
 [[ -o interactive && -z ${ZSH_EXECUTION_STRING+set} && -t 0 && -t 1 && -t 2 ]] || return 0
 [[ -z ${__agentlearnd_serial-} ]] || { __agentlearnd_install && return 0 }
-if [[ ${AGENTLEARND_DISABLE:-0} != 0 || ${TERM:-dumb} == dumb || ! -x $1 ||
-    -n ${CLAUDECODE-}${CODEX_THREAD_ID-}${OPENCODE-}${GEMINI_CLI-} ]]; then
+if [[ ${AGENTLEARND_DISABLE:-0} != 0 || ${TERM:-dumb} == dumb || ! -x $1 ]]; then
     unset AGENTLEARND_{MODE,SESSION,SHELL,INBOX,CHANNEL,TTY}
     return 0
 fi

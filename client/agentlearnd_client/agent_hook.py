@@ -7,7 +7,7 @@ import _signal  # type: ignore[import-not-found]
 import os
 import time
 
-from agentlearnd_client import places, wire
+from agentlearnd_client import agents, places, wire
 from agentlearnd_client.connection import connect
 
 TYPE_CHECKING = False
@@ -21,7 +21,7 @@ LONGEST_HOLD = 600  # seconds that a permission request can be set to wait for `
 LONGEST_IDLE = 86400  # seconds of one wait for a command, by the background hook
 RESTART_PATIENCE = 60  # seconds that it waits for a daemon that has gone
 WAKE_STATUS = 75  # from the background hook alone: it has printed a message for the agent
-_FORWARDED_VARIABLES = ("AGENTLEARND_RUNNER", "CLAUDE_CODE_ENTRYPOINT")
+_FORWARDED_VARIABLES = ("AGENTLEARND_RUNNER", *agents.FORWARDED_VARIABLES)
 
 
 def main(harness: str, idle: bool = False) -> "NoReturn":

@@ -6,7 +6,7 @@ import os
 import sys
 import time
 
-from agentlearnd_client import places
+from agentlearnd_client import agents, places
 from agentlearnd_client.builds import outranks, this_build
 from agentlearnd_client.connection import Connection, DaemonError, NotSent
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 # The daemon outlives the shell that started it, and must not keep that shell's secrets.
-_KEPT_NAMES = ("HOME", "PATH", "LANG", "TZ", "TMPDIR", "USER", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME")
+_KEPT_NAMES = ("HOME", "PATH", "LANG", "TZ", "TMPDIR", "USER", *agents.HOME_VARIABLES)
 _KEPT_PREFIXES = ("XDG_", "LC_")
 STOP_PATIENCE_S = 10
 

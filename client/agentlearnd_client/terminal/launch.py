@@ -10,6 +10,7 @@ The inner shell is started before anything else is imported, so that the two sta
 
 import os
 
+from agentlearnd_client import agents
 from agentlearnd_client.terminal import origin
 from agentlearnd_client.terminal.session import Session, detach, is_alive
 
@@ -39,6 +40,8 @@ def is_watched() -> bool:
 
 def _attach(shell_pid: str, wanted: str, locale: str, program: str) -> None:
     """`locale` (LC_CTYPE) and `program` are for where there is no /proc to ask."""
+    if any(map(os.environ.get, agents.MARKS)):  # The agent's own hooks report what runs in its shells.
+        return
     started = origin.of_shell(int(shell_pid), program, locale)
     if started.runs_a_command:
         return

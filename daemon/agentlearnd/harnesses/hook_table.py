@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import agentlearnd_client
 from agentlearnd.core.errors import UserError
 from agentlearnd.harnesses import jsonc
+from agentlearnd.harnesses.installing import Probe
 from agentlearnd.harnesses.jsonc import Node
 from agentlearnd_client.agent_hook import LONGEST_HOLD
 
@@ -116,3 +117,9 @@ def read(path: Path) -> Node:
         return jsonc.parse(path.read_text(encoding="utf-8"))
     except (OSError, ValueError, UserError):
         return jsonc.parse("{}")
+
+
+def probe(path: Path, session: str, cwd: str) -> Probe:
+    ours = next(entry.handler for entry in entries(read(path)) if entry.event.key == "SessionStart")
+    argv = ["/bin/sh", "-c", *(str(node.value) for node in ours.children if node.key == "command")]
+    return Probe(argv, {"hook_event_name": "SessionStart", "source": "startup", "session_id": session, "cwd": cwd})

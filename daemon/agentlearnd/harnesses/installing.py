@@ -2,9 +2,14 @@
 
 import os
 from pathlib import Path
-from typing import Protocol, cast
+from typing import NamedTuple, Protocol, cast
 
 from agentlearnd import harnesses
+
+
+class Probe(NamedTuple):
+    argv: list[str]
+    payload: dict[str, object]
 
 
 class Installer(Protocol):
@@ -30,6 +35,9 @@ class Installer(Protocol):
 
     def problems(self) -> list[str]:
         """Why installed hooks would not run, each with what the user can do about it."""
+
+    def probe(self, session: str, cwd: str) -> Probe:
+        """For `doctor`: the installed hook as the agent runs it, with a payload whose reply holds the briefing."""
 
 
 def installer(harness: str) -> Installer:

@@ -6,10 +6,11 @@ from pathlib import Path
 from agentlearnd.core.errors import UserError
 from agentlearnd.core.text.blocks import BOM, Markers, line_end
 from agentlearnd.workspace.edits import Edit, read_exactly
+from agentlearnd_client import agents
 
 MARKERS = Markers("<!-- agentlearnd:start -->", "<!-- agentlearnd:end -->", in_markdown=True)
 ALWAYS = "AGENTS.md"
-WHERE_PRESENT = ("CLAUDE.local.md", "GEMINI.md")
+WHERE_PRESENT = agents.MEMORY_FILES
 _DOCUMENTS = (".md", ".markdown", ".mdc", ".txt")
 
 

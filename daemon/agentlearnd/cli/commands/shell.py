@@ -10,8 +10,8 @@ import termios
 
 from agentlearnd.core.errors import UserError
 from agentlearnd.core.fixes.shell_text import quote
-from agentlearnd.services.setup.shell_init import AGENT_MARKS, SHELLS, hook_file, init_text, launcher
-from agentlearnd_client import places
+from agentlearnd.services.setup.shell_init import SHELLS, hook_file, init_text, launcher
+from agentlearnd_client import agents, places
 from agentlearnd_client.terminal.launch import is_watched
 from agentlearnd_client.terminal.origin import is_disabled, own_environment
 
@@ -51,7 +51,7 @@ def _why_off() -> str | None:
         return "AGENTLEARND_DISABLE is set"
     if os.environ.get("TERM", "") in ("", "dumb"):
         return "TERM names no terminal"
-    return next((f"{name} marks it as an agent's" for name in AGENT_MARKS if os.environ.get(name)), None)
+    return next((f"{name} marks it as an agent's" for name in agents.MARKS if os.environ.get(name)), None)
 
 
 def _with_hooks(name: str, program: str) -> tuple[list[str], dict[str, str]]:

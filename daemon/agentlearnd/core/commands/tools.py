@@ -1,5 +1,7 @@
 """Common programs whose names alone say what they do. Any other is judged by its words, in `verbs`."""
 
+from agentlearnd_client import agents
+
 LOOKERS = frozenset(
     "ls ll la l dir tree eza exa lsd cat bat batcat tac nl head tail less more most grep egrep fgrep zgrep rg ag ack "
     "find fd fdfind locate which whereis type whatis apropos man info tldr help pwd echo printf true false : test [ [[ "
@@ -14,7 +16,7 @@ LOOKERS = frozenset(
 FILTERS = LOOKERS | frozenset("awk gawk jq yq xargs ts pv".split())
 EDITORS = frozenset("vi vim nvim view nano pico emacs emacsclient micro hx kak ed code codium cursor subl zed".split())
 # Their own hooks report what they run and edit.
-AGENTS = frozenset("claude codex opencode gemini aider".split())
+AGENTS = agents.PROGRAMS | {"aider"}
 CHECKERS = frozenset(
     "pytest unittest tox nox jest vitest mocha ava playwright cypress rspec phpunit pest prove busted bats ctest "
     "mypy pyright pylint flake8 ruff bandit eslint stylelint biome oxlint rubocop shellcheck hadolint yamllint "

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from agentlearnd.harnesses import hook_table
-from agentlearnd.harnesses.installing import folder
+from agentlearnd.harnesses.installing import Probe, folder
 from agentlearnd_client.agent_hook import LONGEST_IDLE, WAKE_STATUS
 
 TITLE = "Claude Code"
@@ -43,6 +43,10 @@ def _waker() -> hook_table.Handler:
         "rewakeSummary": "Message through agentlearnd",
         "rewakeMessage": "agentlearnd:",
     }
+
+
+def probe(session: str, cwd: str) -> Probe:
+    return hook_table.probe(hook_file(), session, cwd)
 
 
 def problems() -> list[str]:

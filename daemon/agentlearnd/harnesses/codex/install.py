@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from agentlearnd.harnesses import hook_table
-from agentlearnd.harnesses.installing import folder
+from agentlearnd.harnesses.installing import Probe, folder
 
 TITLE = "Codex"
 TIMEOUTS = {
@@ -33,6 +33,10 @@ def installed(text: str | None) -> str:
     return hook_table.installed(
         text, {event: [hook_table.handler("codex", limit)] for event, limit in TIMEOUTS.items()}
     )
+
+
+def probe(session: str, cwd: str) -> Probe:
+    return hook_table.probe(hook_file(), session, cwd)
 
 
 def problems() -> list[str]:

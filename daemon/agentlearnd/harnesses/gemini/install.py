@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from agentlearnd.harnesses import hook_table
-from agentlearnd.harnesses.installing import folder
+from agentlearnd.harnesses.installing import Probe, folder
 
 TITLE = "Gemini CLI"
 NAME = "agentlearnd"
@@ -24,6 +24,10 @@ def hook_file() -> Path:
 def installed(text: str | None) -> str:
     handler = {"name": NAME, **hook_table.handler("gemini", hook_table.TIMEOUT * 1000)}
     return hook_table.installed(text, {event: [handler] for event in EVENTS})
+
+
+def probe(session: str, cwd: str) -> Probe:
+    return hook_table.probe(hook_file(), session, cwd)
 
 
 def problems() -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from agentlearnd.core.errors import UserError
 from agentlearnd.harnesses.hook_table import client_argv
-from agentlearnd.harnesses.installing import folder
+from agentlearnd.harnesses.installing import Probe, folder
 
 TITLE = "opencode"
 SIGNATURE = "// agentlearnd's plugin for opencode."
@@ -31,6 +31,11 @@ def installed(text: str | None) -> str:
 
 def removed(text: str) -> str | None:
     return None if text.lstrip("\ufeff").startswith(SIGNATURE) else text
+
+
+def probe(session: str, cwd: str) -> Probe:
+    """The plugin is known to be current, and so starts this very command."""
+    return Probe(client_argv("opencode"), {"hook": "chat.message", "input": {}, "session": session, "directory": cwd})
 
 
 def problems() -> list[str]:

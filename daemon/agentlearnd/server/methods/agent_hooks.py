@@ -1,10 +1,11 @@
 """What the hooks of coding agents ask: `hook`, `hook.*` and `briefing`."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from agentlearnd.core.steering.receipts import Effect
+from agentlearnd.harnesses import NAMES
 from agentlearnd.server.rpc import InProject, Params, method
 from agentlearnd.services.agents import briefing, dispatch
 from agentlearnd.services.agents.handovers import Handovers
@@ -29,7 +30,7 @@ async def handed(app: App, params: HandedParams) -> None:
 
 
 class HookParams(Params):
-    harness: Literal["claude-code", "codex", "opencode", "gemini"]
+    harness: Annotated[str, Field(pattern=f"^({'|'.join(NAMES)})$")]
     payload: dict[str, Any]
     pid: int = 0
     env: dict[str, str] = Field(default_factory=dict)
@@ -40,7 +41,7 @@ class HookParams(Params):
 
 @method("hook")
 async def hook(app: App, params: HookParams) -> dict[str, Any]:
-    if params.payload.get("hook") == "handed":  # opencode's plugin can reach us only through the hook client.
+    if params.payload.get("hook") == "handed":  # A plugin can reach us only through the hook client.
         await handed(app, HandedParams.model_validate(params.payload))
         return {"output": ""}
     return await dispatch.answer(app, dispatch.Caller(**params.model_dump(exclude={"payload"})), params.payload)

@@ -18,6 +18,7 @@ from agentlearnd.services.steering import lifecycle
 from agentlearnd.services.steering.service import Control
 from agentlearnd.store import agent_processes, agent_sessions
 from agentlearnd.workspace.agent_process import Process, agent_above, exited
+from agentlearnd_client.agents import AGENTS
 
 # A session without a turn has nothing to stop. Its hooks refuse whatever follows an abandon.
 DONE_WHEN_IDLE: tuple[Effect, ...] = ("interruption", "end")
@@ -49,7 +50,7 @@ class Attendant:
         if known and known.generation == session.generation and not known.task.done():
             self._attended.move_to_end(session.id)
             return
-        process = agent_above(hook_pid, session.harness.partition("-")[0])
+        process = agent_above(hook_pid, AGENTS[session.harness].program)
         self._start(session, process, server)
         await self._app.db.write(agent_processes.save, session.id, process, server)
 

@@ -99,7 +99,7 @@ def _check_shell(home: Path, target: Target, has_private_home: bool) -> Finding:
 
 def _check_agent(home: Path, target: Target) -> Iterator[Finding]:
     try:
-        yield Finding(target.title, "ok", agent_trip.round_trip(home, target.name, target.path))
+        yield Finding(target.title, "ok", agent_trip.round_trip(home, target.name))
     except (UserError, DaemonError, OSError) as error:
         yield Finding(target.title, "failed", str(error), f"reinstall agentlearnd, and {RUN_SETUP}")
     for problem in installer(target.name).problems():

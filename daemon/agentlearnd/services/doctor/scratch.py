@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from agentlearnd.services.setup.shell_init import AGENT_MARKS
+from agentlearnd_client import agents
 from agentlearnd_client.autostart import call, stop_daemon
 
 FAILING_COMMAND = "sh check.sh"
@@ -30,7 +30,7 @@ def scratch_home() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="agentlearnd-", ignore_cleanup_errors=True) as folder:
         for name in saved:
             # Hooks stay off inside an agent's shell, which is one place where `doctor` gets run.
-            if name.startswith("AGENTLEARND_") or name in AGENT_MARKS:
+            if name.startswith("AGENTLEARND_") or name in agents.MARKS:
                 del os.environ[name]
         # The question is whether an answer comes, however busy the machine is.
         os.environ.update(AGENTLEARND_HOME=folder, AGENTLEARND_HINT_WAIT_MS="10000", AGENTLEARND_HOOK_SECONDS="10")

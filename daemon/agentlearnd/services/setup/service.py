@@ -12,11 +12,12 @@ from pathlib import Path
 from agentlearnd.core.errors import UserError
 from agentlearnd.services.setup.shells import config_home
 from agentlearnd.services.setup.targets import Target, own_file
+from agentlearnd_client import agents
 from agentlearnd_client.places import private_home
 
 SOCKET, SERVICE = UNITS = ("agentlearnd.socket", "agentlearnd.service")
 # The manager has not read the rc files that set these, and the daemon has to agree with the shell on them.
-PLACE_VARIABLES = ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME")
+PLACE_VARIABLES = ("XDG_DATA_HOME", "XDG_CONFIG_HOME", *agents.HOME_VARIABLES)
 
 
 def systemctl(*args: str) -> str:

@@ -9,8 +9,6 @@ from agentlearnd.core.errors import UserError
 from agentlearnd.core.fixes.shell_text import quote
 
 SHELLS = ("bash", "zsh", "fish")
-# Variables that mark an agent's shell, in which the hooks stay off.
-AGENT_MARKS = ("CLAUDECODE", "CODEX_THREAD_ID", "OPENCODE", "GEMINI_CLI")
 
 
 def hook_file(name: str) -> str:

@@ -26,6 +26,7 @@ from agentlearnd.harnesses.transcripts import read_family
 from agentlearnd.services.history.digesting import without
 from agentlearnd.workspace.identity import identify
 from agentlearnd.workspace.ignoring import Ignored
+from agentlearnd_client.agents import AGENTS
 
 
 @dataclass(slots=True)
@@ -140,11 +141,12 @@ class _Family:
         self._closed(project, self._replays[project.root][1].feed(event))
 
     def _call_id(self, run: Run) -> str:
-        """The id that a hook gives the same call. Gemini's hooks have none, and do not mark sub-agents."""
-        if run.session.harness != "gemini" or run.outcome != "failed":
+        """The id that a hook gives the same call. Hooks that have none do not mark sub-agents either."""
+        agent = AGENTS.get(run.session.harness)
+        if not agent or agent.call_ids or run.outcome != "failed":
             return f"{run.session.harness}:{run.id}"
         self._failures[run.command] += 1
-        return counted_call_id("gemini", self._first.family, run.command, self._failures[run.command] - 1)
+        return counted_call_id(run.session.harness, self._first.family, run.command, self._failures[run.command] - 1)
 
     def _edited(self, edit: Edit) -> None:
         folder, name = os.path.split(edit.path)
