@@ -8,11 +8,13 @@ from dataclasses import replace
 
 import pytest
 
+from agentlearnd.core.events import CommandFinished
 from agentlearnd.core.gotchas.gotcha import DAY
 from agentlearnd.services.app import App
 from agentlearnd.services.gotchas import catalog
 from agentlearnd.services.hints.feedback import give_feedback
 from agentlearnd.services.hints.recall import renew_fingerprints
+from agentlearnd.services.hints.repeats import Repeats
 from agentlearnd.services.learning import checkouts
 from agentlearnd.services.learning.checkouts import Checkouts
 from agentlearnd.services.privacy import Privacy
@@ -45,6 +47,31 @@ async def test_a_retrying_session_hears_a_hint_once_and_another_always(desk):
     assert (await fail(desk, "b")).hint["fix"] == INSTALL
     await desk.teach(INSTALL)
     assert (await fail(desk)).hint["fix"] == INSTALL
+
+
+async def test_a_hint_is_withheld_only_while_it_is_among_the_last_few_commands(desk):
+    await desk.teach(INSTALL)
+    assert [bool((await fail(desk)).hint) for _ in range(5)] == [True, False, False, False, True]
+    for command in ("ls", "git status", "cat app.py"):
+        await desk.run(command)
+    assert (await fail(desk)).message[0] == f"last time this was fixed by: {INSTALL}"
+
+
+async def test_a_hint_counts_only_once_a_confirming_client_has_shown_it(app, desk):
+    await desk.teach(INSTALL)
+    event = CommandFinished(
+        session="a", cwd=str(desk.root), at=app.clock(), command="python app.py", exit_code=1, output=NO_YAML
+    )
+    lost = await desk.learner.finished(event, confirms=True)
+    retried = await desk.learner.finished(event, confirms=True)
+    assert lost.message == retried.message != []
+    app.part(Repeats).shown("another session", lost.hint_id)
+    for _ in range(2):
+        app.part(Repeats).shown("a", retried.hint_id)
+    assert (await desk.learner.finished(event, confirms=True)).hint is None
+    await desk.run(INSTALL)
+    await desk.run("python app.py")
+    assert [(gotcha["hinted"], gotcha["worked"]) for gotcha in desk.gotchas()] == [(1, 1)]
 
 
 async def test_repeated_fixes_merge_and_narrow(desk):

@@ -29,7 +29,7 @@ def total(db: Db) -> int:
 
 def add(db: Db, hint: HintRecord) -> None:
     db.execute("INSERT INTO hints VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", astuple(hint))
-    state.put(db, "hints_given", str(hint.id))
+    state.put(db, "hints_given", str(max(hint.id, total(db))))  # Hints can be shown out of order.
     if gotcha := gotchas.get(db, hint.gotcha_id):
         gotchas.save(db, replace(gotcha, hinted=gotcha.hinted + 1))
 

@@ -14,6 +14,7 @@ from agentlearnd.server.rpc import InProject, Params, method
 from agentlearnd.services.app import App
 from agentlearnd.services.gotchas.catalog import view
 from agentlearnd.services.hints.recall import renew_fingerprints
+from agentlearnd.services.hints.repeats import Repeats
 from agentlearnd.services.learning.checkouts import Checkouts
 from agentlearnd.services.learning.learner import Learner
 from agentlearnd.services.learning.warming import warm_up
@@ -54,6 +55,12 @@ class Report(Started):
     finished_at: float | None = None
     pipestatus: Annotated[tuple[ExitCode, ...], Field(max_length=100)] | None = None
     call_id: Name | None = None
+    confirms: bool = False
+
+
+class Shown(Params):
+    session: Name
+    hint_id: int
 
 
 def _when(app: App, claimed: float | None) -> float:
@@ -76,8 +83,13 @@ async def report(app: App, params: Report) -> dict[str, Any]:
         duration_ms=params.duration_ms,
         pipestatus=params.pipestatus or (),
     )
-    answer = await app.part(Learner).finished(event)
-    return {"hint": answer.hint, "message": answer.message}
+    answer = await app.part(Learner).finished(event, confirms=params.confirms)
+    return {"hint": answer.hint, "message": answer.message, "hint_id": answer.hint_id}
+
+
+@method("shown")
+async def shown(app: App, params: Shown) -> None:
+    app.part(Repeats).shown(params.session, params.hint_id)
 
 
 @method("started")

@@ -7,8 +7,8 @@ from agentlearnd.core.history.loops import call_key
 from agentlearnd.core.steering.receipts import Command
 from agentlearnd.core.steering.sessions import Session
 from agentlearnd.harnesses.hooking import Hook, Question
-from agentlearnd.services.agents.recent import MAX_SESSIONS, Recent
 from agentlearnd.services.app import App
+from agentlearnd.services.recent import MAX_SESSIONS, Recent
 from agentlearnd.services.steering.service import Control
 
 

@@ -8,10 +8,10 @@ from agentlearnd.core.events import CommandFinished, CommandStarted, FileChanged
 from agentlearnd.core.hints import agent_texts
 from agentlearnd.harnesses.hooking import Call, Hook, Reply
 from agentlearnd.services.agents.briefing import briefing, corrected_form
-from agentlearnd.services.agents.recent import MAX_SESSIONS, Recent
 from agentlearnd.services.app import App
 from agentlearnd.services.gotchas.catalog import view
 from agentlearnd.services.learning.learner import Answer, Learner
+from agentlearnd.services.recent import MAX_SESSIONS, Recent
 
 
 @dataclass(slots=True)

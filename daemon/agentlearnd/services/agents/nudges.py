@@ -12,10 +12,10 @@ from agentlearnd.core.steering.sessions import Session
 from agentlearnd.core.text.terminal import bounded, one_line
 from agentlearnd.harnesses.command_hooks import result_text
 from agentlearnd.harnesses.hooking import Call, Hook
-from agentlearnd.services.agents.recent import MAX_SESSIONS, Recent
 from agentlearnd.services.app import App
 from agentlearnd.services.learning.learner import Answer
 from agentlearnd.services.privacy import Privacy
+from agentlearnd.services.recent import MAX_SESSIONS, Recent
 from agentlearnd.services.steering.service import Control
 from agentlearnd.store import agent_commands
 

@@ -10,9 +10,9 @@ from agentlearnd.core.steering.sessions import Session, SessionState
 from agentlearnd.harnesses.hooking import Hook, Moment, Reply
 from agentlearnd.services.agents.decisions import Decisions
 from agentlearnd.services.agents.handovers import Handovers
-from agentlearnd.services.agents.recent import MAX_SESSIONS, Recent
 from agentlearnd.services.agents.upkeep import Attendant
 from agentlearnd.services.app import App
+from agentlearnd.services.recent import MAX_SESSIONS, Recent
 from agentlearnd.services.steering.service import Control
 from agentlearnd.store import agent_commands, agent_sessions
 from agentlearnd_client.agent_hook import LONGEST_IDLE

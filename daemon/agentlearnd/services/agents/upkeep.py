@@ -12,8 +12,8 @@ from agentlearnd.core.steering.sessions import Session, SessionState
 from agentlearnd.harnesses.codex.shared_server import Refused, Thread, open_thread
 from agentlearnd.services.agents.handovers import Handovers
 from agentlearnd.services.agents.nudges import Nudger
-from agentlearnd.services.agents.recent import MAX_SESSIONS, Recent
 from agentlearnd.services.app import App
+from agentlearnd.services.recent import MAX_SESSIONS, Recent
 from agentlearnd.services.steering import lifecycle
 from agentlearnd.services.steering.service import Control
 from agentlearnd.store import agent_processes, agent_sessions

@@ -13,7 +13,7 @@ from agentlearnd.core.learning.journal import Edit
 from agentlearnd.core.learning.tracker import Limits
 from agentlearnd.core.project import Project
 from agentlearnd.services.app import App
-from agentlearnd.services.hints.hinter import Hinter
+from agentlearnd.services.hints.repeats import Repeats
 from agentlearnd.services.learning.arrivals import Arrivals
 from agentlearnd.services.learning.checkout import Checkout, Pace, SavedCheckout
 from agentlearnd.services.learning.outbox import Outbox
@@ -137,7 +137,7 @@ class Checkouts:
 
     def _closed(self, checkout: Checkout, closures: Sequence[Closure]) -> None:
         for closure in closures:
-            self._app.part(Hinter).closed(checkout.project.root, closure.cause.fingerprint, closure.closed_at)
+            self._app.part(Repeats).closed((checkout.project.root, closure.cause.fingerprint), closure.closed_at)
             self._outbox.add(checkout.project, closure)
 
     def _make_room(self) -> None:

@@ -25,6 +25,7 @@ from agentlearnd.services.app import LIGHT_CHARS, App
 from agentlearnd.services.gotchas.catalog import view
 from agentlearnd.services.hints.hinter import Hint, Hinter
 from agentlearnd.services.hints.recall import bring_up_to_date, known_fixes
+from agentlearnd.services.hints.repeats import Repeats
 from agentlearnd.services.learning.checkout import Checkout
 from agentlearnd.services.learning.checkouts import MAX_BACKLOG, Checkouts
 from agentlearnd.services.privacy import Privacy
@@ -48,15 +49,19 @@ class Answer:
     message: list[str] = field(default_factory=list)
     verdict: Verdict = Verdict.UNKNOWN
     cause: Cause | None = None
+    hint_id: int | None = None
 
 
 class Learner:
     def __init__(self, app: App) -> None:
         self._app = app
         self._checkouts, self._hinter, self._privacy = app.part(Checkouts), app.part(Hinter), app.part(Privacy)
+        self._repeats = app.part(Repeats)
         self._running: dict[str, CommandStarted] = {}  # by session
 
-    async def finished(self, event: CommandFinished) -> Answer:
+    async def finished(self, event: CommandFinished, *, confirms: bool = False) -> Answer:
+        """A caller that `confirms` tells `Repeats` itself when the hint has been shown."""
+        self._repeats.count_command(event.session)
         async with self._checkouts.arrivals.turn(event.session, event.cwd):
             read = await self._read(event)
         if isinstance(read, Answer):
@@ -83,6 +88,8 @@ class Learner:
                 pending = earlier and earlier.tracker.find(cause, goal)
                 done = earlier.tracker.done_since(pending, goal) if earlier and pending else []
                 hint = await self._hinter.hint(project, run, cause, done)
+                if hint and not confirms:
+                    self._repeats.shown(run.session, hint.id)
             elif earlier:
                 earlier.latest_non_failure = work
         except Exception as error:
@@ -98,7 +105,8 @@ class Learner:
         lines = hint_lines(
             hint.gotcha, run.focus.goal, project.root, cwd, universal=universal, is_alternative=hint.is_alternative
         )
-        return Answer(view(hint.gotcha, event.at, universal=universal), lines + notices[:1], run.verdict, cause)
+        shown = view(hint.gotcha, event.at, universal=universal)
+        return Answer(shown, lines + notices[:1], run.verdict, cause, hint.id)
 
     async def started(self, event: CommandStarted) -> None:
         async with self._checkouts.arrivals.turn(event.session, event.cwd):
