@@ -8,10 +8,13 @@ import pytest
 from agentlearnd.core.errors import UserError
 from agentlearnd.core.fixes.steps import RunStep
 from agentlearnd.services.gotchas import catalog
-from agentlearnd.store import gotchas, schema, state
+from agentlearnd.services.sharing.exporting import export_page
+from agentlearnd.store import gotchas, schema, state, transfer
 from agentlearnd.store.database import Database
 from tests.support.desk import NO_YAML, Desk
 from tests.support.seeding import gotcha_for, seed
+
+TODAY = schema.latest_format()
 
 
 @pytest.fixture
@@ -29,8 +32,8 @@ def path(tmp_path):
 def next_format(tmp_path, monkeypatch):
     def release(script):
         folder = shutil.copytree(schema.MIGRATIONS, tmp_path / "migrations")
-        (folder / "v2").mkdir()
-        (folder / "v2/change.sql").write_text(script)
+        (folder / f"v{TODAY + 1}").mkdir()
+        (folder / f"v{TODAY + 1}/change.sql").write_text(script)
         monkeypatch.setattr(schema, "MIGRATIONS", folder)
 
     return release
@@ -83,16 +86,16 @@ def test_a_newer_database_is_refused_untouched(path, tmp_path, crashed):
 def test_a_migration_backs_up_first(path, next_format):
     next_format("DROP TABLE gotcha_counts; CREATE TABLE later (a);")
     schema.migrate(path)
-    backup = path.with_name("agentlearnd.db.v1.backup")
-    assert (ask(path, "PRAGMA user_version"), ask(path, "SELECT count(*) FROM later")) == (2, 0)
-    assert (ask(backup, "PRAGMA user_version"), ask(backup, "SELECT total FROM gotcha_counts")) == (1, 200)
+    backup = path.with_name(f"agentlearnd.db.v{TODAY}.backup")
+    assert (ask(path, "PRAGMA user_version"), ask(path, "SELECT count(*) FROM later")) == (TODAY + 1, 0)
+    assert (ask(backup, "PRAGMA user_version"), ask(backup, "SELECT total FROM gotcha_counts")) == (TODAY, 200)
     assert backup.stat().st_mode & 0o777 == 0o600
 
 
 def test_a_failed_migration_changes_nothing(path, next_format):
     next_format("DELETE FROM gotchas; INSERT INTO nowhere VALUES (1);")
     before = path.read_bytes()
-    with pytest.raises(UserError, match="from format 1 to 2, and is as it was: no such table"):
+    with pytest.raises(UserError, match=f"from format {TODAY} to {TODAY + 1}, and is as it was: no such table"):
         Database(path)
     assert path.read_bytes() == before
 
@@ -117,3 +120,15 @@ async def test_forget_leaves_no_copy_in_any_file(app, user):
     assert len(holders()) >= 2
     await catalog.forget(app, desk.gotchas()[0]["id"])
     assert holders() == []
+
+
+@pytest.mark.parametrize("body", [b"{", b'{"id": 1}', b"\xff\xfe", b""])
+def test_a_damaged_row_costs_only_itself(path, body):
+    with closing(sqlite3.connect(path)) as raw, raw:
+        raw.execute("UPDATE gotchas SET body = CAST(? AS TEXT) WHERE id = '000000000017'", (body,))
+    with closing(Database(path)) as db:
+        project = gotchas.get(db.reader, "000000000000").project
+        assert len(gotchas.of_project(db.reader, project, 0)) == 199
+        page = export_page(db.reader, "", (transfer.KINDS.index("gotcha"), ""))
+        assert (len(page["lines"]), page["damaged"]) == (199, ["000000000017"])
+        gotchas.redate(db.reader, -2, -1, 0)

@@ -10,7 +10,7 @@ from agentlearnd.store.connections import connect, connect_untouched
 from tests.store.make_fixture import FIXTURES, REMOTE, empty_tables
 from tests.support.desk import NO_YAML
 
-FORMATS = range(1, schema.latest_format() + 1)
+FORMATS = range(1, len(list(FIXTURES.glob("format-*"))) + 1)
 
 
 def unpacked(number, folder):
@@ -23,13 +23,17 @@ def definitions(db):
     return {tuple(row) for row in db.execute("SELECT name, sql FROM sqlite_schema WHERE name NOT LIKE 'gotcha_text_%'")}
 
 
+def test_only_the_format_that_is_not_yet_released_may_lack_a_fixture():
+    assert FORMATS[-1] >= schema.latest_format() - 1
+
+
 @pytest.mark.parametrize("number", FORMATS)
 def test_it_fills_every_table_and_migrates_to_what_a_new_database_is(number, tmp_path):
     schema.migrate(path := unpacked(number, tmp_path))
     with closing(connect_untouched(path)) as old, closing(connect(":memory:", writes=True)) as new:
         schema.upgrade(new, 0)
         assert definitions(old) == definitions(new), "a released format may not change; add the next one"
-        assert number < FORMATS[-1] or empty_tables(old) == []
+        assert number < schema.latest_format() or empty_tables(old) == []
 
 
 @pytest.mark.parametrize("number", FORMATS)

@@ -21,9 +21,9 @@ class Privacy:
         await self._app.db.write(pauses.set_paused, paused, self._app.clock())
 
     def allows(self, cwd: str, command: str = "") -> bool:
-        if self.paused or (self._ignored and len(command) > MAX_COMMAND_CHARS):  # too long to be sure of
+        if self.paused or (self.ignored and len(command) > MAX_COMMAND_CHARS):  # too long to be sure of
             return False
-        return not self._ignored.covers(cwd, command)
+        return not self.ignored.covers(cwd, command)
 
     def _read_pause(self) -> None:
         self.paused |= state.get(self._app.db.reader, "paused") is not None
@@ -31,4 +31,4 @@ class Privacy:
     def _load(self) -> None:
         settings = self._app.settings.privacy
         self.redactor = Redactor(settings.redact)
-        self._ignored = Ignored(settings)
+        self.ignored = Ignored(settings)

@@ -47,8 +47,8 @@ def hooked_and_busy(db: Db) -> list[Session]:
 def save(db: Db, session: Session) -> None:
     row = asdict(session) | {"capabilities": orjson.dumps(session.capabilities).decode()}
     names, values = ", ".join(row), ", ".join(f":{name}" for name in row)
-    upsert = f"INSERT INTO agent_sessions ({names}) VALUES ({values}) ON CONFLICT DO UPDATE SET ({names}) = ({values})"
-    db.execute(upsert, row)
+    insert = f"INSERT INTO agent_sessions ({names}) VALUES ({values})"
+    db.execute(f"{insert} ON CONFLICT (id) DO UPDATE SET ({names}) = ({values})", row)
 
 
 def delete(db: Db, session_id: str) -> None:

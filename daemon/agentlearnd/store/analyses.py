@@ -10,10 +10,11 @@ MAX_ANALYSES = 1000
 
 
 def start(db: Db, project: str, session: str, now: float, seconds: float) -> int:
-    insert = "INSERT INTO analyses VALUES (NULL, ?, ?, ?, ?, NULL) RETURNING id"
-    ((analysis_id,),) = db.execute(insert, (project, session, now, now + seconds)).fetchall()
+    insert = "INSERT INTO analyses VALUES (NULL, ?, ?, ?, ?, NULL)"
+    analysis_id = db.execute(insert, (project, session, now, now + seconds)).lastrowid
+    assert analysis_id is not None
     db.execute("DELETE FROM analyses WHERE id <= ?", (analysis_id - MAX_ANALYSES,))
-    return int(analysis_id)
+    return analysis_id
 
 
 def finish(db: Db, analysis_id: int, result: dict[str, Any]) -> None:

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 Db = sqlite3.Connection
@@ -15,6 +16,7 @@ def connect(path: Path | str, *, writes: bool, options: str = "") -> Db:
     uri = f"{path.as_uri()}?{options}" if isinstance(path, Path) else path
     db = sqlite3.connect(uri, timeout=_WAIT_S[writes], isolation_level=None, check_same_thread=False, uri=True)
     db.row_factory = sqlite3.Row
+    db.text_factory = partial(str, errors="replace")  # One damaged byte must not fail a whole query.
     try:
         if "unix-none" in options:  # It must come before anything that reads the file.
             db.execute("PRAGMA locking_mode = EXCLUSIVE")

@@ -45,6 +45,7 @@ def count_once(db: Db, call_ids: Iterable[str], taught: bool, now: float) -> boo
     digests = [sha256(call_id.encode()).digest()[:12] for call_id in call_ids]
     seen = "SELECT 1 FROM counted_calls WHERE digest = ? AND taught >= ?"
     is_new = not any(db.execute(seen, (digest, taught)).fetchone() for digest in digests)
-    mark = "INSERT INTO counted_calls VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET taught = max(taught, excluded.taught)"
+    mark = """INSERT INTO counted_calls VALUES (?, ?, ?)
+        ON CONFLICT (digest) DO UPDATE SET taught = max(taught, excluded.taught)"""
     db.executemany(mark, [(digest, taught, now) for digest in digests])
     return is_new

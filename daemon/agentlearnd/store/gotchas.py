@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 import orjson
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from agentlearnd.core.diagnosis.likeness import opening
 from agentlearnd.core.fixes.rendering import render_fix
@@ -22,8 +22,27 @@ def adapter() -> TypeAdapter[Gotcha]:
     return TypeAdapter(Gotcha)
 
 
+def parse(body: str | bytes | None) -> Gotcha | None:
+    """Returns None for a damaged row, which must not take the others with it."""
+    try:
+        return adapter().validate_json(body or "")
+    except ValidationError:
+        return None
+
+
+def field(name: str) -> str:
+    """SQL for one field of a row's body, which is NULL when the row is damaged."""
+    return f"CASE WHEN json_valid(body) THEN json_extract(body, '$.{name}') END"
+
+
 def _select(db: Db, clause: str, values: Iterable[object]) -> list[Gotcha]:
-    return [adapter().validate_json(body) for (body,) in db.execute(f"SELECT body FROM gotchas {clause}", (*values,))]
+    rows = db.execute(f"SELECT CAST(body AS BLOB) FROM gotchas {clause}", (*values,))
+    return [gotcha for (body,) in rows if (gotcha := parse(body))]
+
+
+def damaged(db: Db) -> list[str]:
+    """The ids of the rows that cannot be read. It reads the whole table."""
+    return [row[0] for row in db.execute("SELECT id, CAST(body AS BLOB) FROM gotchas") if parse(row[1]) is None]
 
 
 def get(db: Db, gotcha_id: str) -> Gotcha | None:
@@ -101,7 +120,7 @@ def save(db: Db, gotcha: Gotcha) -> None:
 
 def redate(db: Db, first: float, last: float, seconds: float) -> None:
     """Moves those that were confirmed while the clock ran behind, and would now seem to have faded."""
-    for gotcha in _select(db, "WHERE json_extract(body, '$.confirmed_at') BETWEEN ? AND ?", [first, last]):
+    for gotcha in _select(db, f"WHERE {field('confirmed_at')} BETWEEN ? AND ?", [first, last]):
         created_at = gotcha.created_at + seconds * (first <= gotcha.created_at <= last)
         save(db, replace(gotcha, created_at=created_at, confirmed_at=gotcha.confirmed_at + seconds))
 

@@ -47,8 +47,10 @@ def latest(db: Db, project: str, gotcha_id: str | None = None) -> HintRecord | N
 
 def settle(db: Db, hint_id: int, sequel: Sequel, now: float) -> None:
     """Record a hint's sequel and move its gotcha's counts. Only the first word on a hint counts."""
-    update = "UPDATE hints SET sequel = ? WHERE id = ? AND sequel IS NULL RETURNING gotcha_id"
-    for (gotcha_id,) in db.execute(update, (sequel, hint_id)).fetchall():
+    for (gotcha_id,) in db.execute(
+        "SELECT gotcha_id FROM hints WHERE id = ? AND sequel IS NULL", (hint_id,)
+    ).fetchall():
+        db.execute("UPDATE hints SET sequel = ? WHERE id = ?", (sequel, hint_id))
         if gotcha := gotchas.get(db, gotcha_id):
             gotcha = replace(gotcha, **{sequel: getattr(gotcha, sequel) + 1})
             gotchas.save(db, replace(gotcha, confirmed_at=now) if sequel == "worked" else gotcha)

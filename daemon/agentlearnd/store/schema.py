@@ -9,6 +9,8 @@ from agentlearnd.core.errors import UserError
 from agentlearnd.store.connections import Db, connect, connect_untouched, is_corruption, is_outage
 
 MIGRATIONS = Path(__file__).with_name("migrations")
+# A released format never changes, but SQLite 3.34 cannot read this trigger of format 1. Format 2 replaces it.
+_FORMAT_1_UPSERT = ("(new.project, 1) ON CONFLICT DO", "(new.project, 1) ON CONFLICT (project) DO")
 
 
 def latest_format() -> int:
@@ -46,7 +48,7 @@ def migrate(path: Path) -> None:
 def upgrade(db: Db, found: int) -> None:
     latest = latest_format()
     scripts = [file for n in range(found + 1, latest + 1) for file in sorted((MIGRATIONS / f"v{n}").glob("*.sql"))]
-    body = "\n".join(file.read_text(encoding="utf-8") for file in scripts)
+    body = "\n".join(file.read_text(encoding="utf-8") for file in scripts).replace(*_FORMAT_1_UPSERT)
     db.executescript(f"BEGIN;\n{body}\nPRAGMA user_version = {latest}; COMMIT;")
 
 

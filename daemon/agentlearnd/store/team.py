@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import orjson
-from pydantic import TypeAdapter
 
 from agentlearnd.core.gotchas.gotcha import Gotcha
 from agentlearnd.store import gotchas
@@ -27,10 +26,9 @@ def mark_told(db: Db, project: str) -> bool:
 def set_trust(db: Db, project: str, trusted: bool) -> None:
     db.execute("INSERT OR REPLACE INTO team_trust VALUES (?, ?)", (project, trusted))
     if not trusted:
-        for (gotcha_id,) in db.execute(
-            "DELETE FROM team_gotchas WHERE project = ? RETURNING id", (project,)
-        ).fetchall():
+        for (gotcha_id,) in db.execute("SELECT id FROM team_gotchas WHERE project = ?", (project,)).fetchall():
             gotchas.delete(db, gotcha_id)
+        db.execute("DELETE FROM team_gotchas WHERE project = ?", (project,))
 
 
 def mirror(db: Db, project: str, wanted: Mapping[str, Gotcha], now: float) -> None:
@@ -46,10 +44,9 @@ def mirror(db: Db, project: str, wanted: Mapping[str, Gotcha], now: float) -> No
         if gotcha_id not in wanted and not parked and (leaving := gotchas.get(db, gotcha_id)):
             gotchas.delete(db, gotcha_id)
             db.execute(record, (gotcha_id, project, orjson.dumps(leaving).decode(), now))
-    returning = TypeAdapter(Gotcha) if any(known.get(gotcha_id) for gotcha_id in wanted) else None
     for gotcha_id, gotcha in wanted.items():
-        if returning and (parked := known.get(gotcha_id)):
-            gotchas.save(db, replace(returning.validate_json(parked), project=project))
+        if parked := known.get(gotcha_id):
+            gotchas.save(db, replace(gotchas.parse(parked) or gotcha, project=project))
         elif gotcha_id not in known:
             gotchas.save(db, gotcha)
         else:

@@ -6,6 +6,7 @@ from typing import Any
 
 import orjson
 
+from agentlearnd.store import gotchas
 from agentlearnd.store.database import Db
 from agentlearnd.store.hints import HintRecord
 
@@ -16,7 +17,8 @@ PAGE_BYTES = 2 << 20
 # The `+` keeps SQLite on the key's index, in place of sorting the whole project for each page.
 _PAGES = {
     "project": "SELECT id AS key, id, name, root, seen_at FROM projects WHERE ?1 = '' AND id > ?2",
-    "gotcha": """SELECT id AS key, body, origin AS claimed FROM gotchas LEFT JOIN claimed_origins USING (id)
+    "gotcha": """SELECT id AS key, CAST(body AS BLOB) AS body, origin AS claimed
+        FROM gotchas LEFT JOIN claimed_origins USING (id)
         WHERE ?1 IN (+project, '') AND id > ?2 AND id NOT IN (SELECT id FROM team_gotchas)""",
     "diagnosis": "SELECT id AS key, * FROM diagnoses WHERE ?1 IN (+project, '') AND id > ?2",
     "hint": "SELECT id AS key, * FROM hints WHERE ?1 IN (+project, '') AND (?2 = '' OR id > ?2)",
@@ -24,14 +26,17 @@ _PAGES = {
 KINDS = tuple(_PAGES)
 
 
-def page(db: Db, kind: str, project: str, after: str | int) -> Iterator[tuple[str | int, dict[str, Any]]]:
-    """Keys and records of one project, or of all for ""."""
+def page(db: Db, kind: str, project: str, after: str | int) -> Iterator[tuple[str | int, dict[str, Any] | None]]:
+    """Keys and records of one project, or of all for "". A damaged gotcha has None for its record."""
     size = 0
     for row in db.execute(f"{_PAGES[kind]} ORDER BY key LIMIT {PAGE_ROWS}", (project, after)).fetchall():
         record = dict(row)
         key = record.pop("key")
         if kind == "gotcha":
-            record = orjson.loads(row["body"])
+            if (gotcha := gotchas.parse(row["body"])) is None:
+                yield key, None
+                continue
+            record = orjson.loads(orjson.dumps(gotcha))
             if record["origin"] == "imported":
                 record["origin"] = row["claimed"] or "imported"
             size += len(row["body"])

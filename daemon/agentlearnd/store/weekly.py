@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
+from agentlearnd.store import gotchas
 from agentlearnd.store.database import Db
 
 _COUNTS = ("failures", "fixed", "learned", "hints", "followed", "worked")
@@ -43,7 +44,7 @@ def summary(db: Db, project: str, now: float, weeks: int, open_since: list[float
                 tally.counts[key] += amount
 
     # A fix was learned by the failure at whose close its gotcha was made.
-    taught = "SELECT 1 FROM gotchas WHERE id = gotcha_id AND abs(json_extract(body, '$.created_at') - closed_at) < 1e-4"
+    taught = f"SELECT 1 FROM gotchas WHERE id = gotcha_id AND abs({gotchas.field('created_at')} - closed_at) < 1e-4"
     closed = f"""SELECT {_week("failed_at")}, closed_at - failed_at, hinted, reason = 'fixed', EXISTS ({taught})
         FROM diagnoses WHERE ? IN (project, '') AND failed_at >= ?"""
     for week, seconds, hinted, fixed, learned in db.execute(closed, (project, since)):

@@ -17,13 +17,19 @@ class Ignored:
     def __bool__(self) -> bool:
         return bool(self._directories or self._commands)
 
+    def covers_path(self, path: str) -> bool:
+        """Whether a file or folder lies in an ignored directory, as it is spelled or where its symlinks lead."""
+        if not self._directories:
+            return False
+        spellings = {os.path.normpath(path) + "/", os.path.realpath(path) + "/"}
+        return any(fnmatchcase(spelling, pattern) for spelling in spellings for pattern in self._directories)
+
     def covers(self, cwd: str, command: str = "") -> bool:
         if not self:
             return False
         calls = parse_line(command).calls if command else ()
         places = {cwd, *(os.path.join(cwd, os.path.expanduser(call.directory)) for call in calls)}
-        spellings = {spell(place) + "/" for place in places for spell in (os.path.normpath, os.path.realpath)}
-        if any(fnmatchcase(place, pattern) for place in spellings for pattern in self._directories):
+        if any(map(self.covers_path, places)):
             return True
         # Both as typed and past any launcher, so that "vault" also covers `sudo /usr/bin/vault read x`.
         texts = [stage.strip() for stage in command.split("|")]

@@ -15,6 +15,7 @@ from agentlearnd.core import filekinds
 from agentlearnd.core.learning.journal import Edit
 from agentlearnd.workspace import git
 from agentlearnd.workspace.files import read_bytes
+from agentlearnd.workspace.ignoring import Ignored
 
 MAX_FILES = 2000
 MAX_LISTED = 100_000
@@ -49,8 +50,11 @@ class Snapshot:
         return sum(len(copy.text or "") for copy in self.files.values())
 
 
-def look_again(snapshot: Snapshot, named: Sequence[str], budget: int) -> list[Edit]:
-    """Brings the snapshot up to date, and returns the differences. `named` files are followed even when ignored."""
+def look_again(snapshot: Snapshot, named: Sequence[str], budget: int, private: Ignored | None = None) -> list[Edit]:
+    """Brings the snapshot up to date, and returns the differences.
+
+    `named` files are followed even when git ignores them. A `private` file is never read, and its name is not kept.
+    """
     began, old_head, is_first = time.time(), snapshot.head, not snapshot.looked_at
     stopwatch = time.monotonic()
     listed = _differing_paths(snapshot, is_first)
@@ -58,6 +62,9 @@ def look_again(snapshot: Snapshot, named: Sequence[str], budget: int) -> list[Ed
     edits: list[Edit] = []
     unseen: list[Edit] = []  # changed, with no copy of our own to compare with
     for path in dict.fromkeys((*named, *snapshot.files, *listed)):
+        if private and private.covers_path(f"{snapshot.root}/{path}"):
+            snapshot.files.pop(path, None)
+            continue
         known = snapshot.files.get(path)
         if known is None and len(snapshot.files) >= MAX_FILES:
             continue

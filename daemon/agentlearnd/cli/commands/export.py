@@ -50,5 +50,7 @@ def _pages(everything: bool, counts: Counter[str]) -> Iterator[bytes]:
         while cursor:
             page = daemon.call("export", cwd=here(), all=everything, cursor=cursor)
             counts[page["kind"]] += len(page["lines"])
+            for gotcha_id in page["damaged"]:
+                print(f"Left out gotcha {gotcha_id!r}, which is damaged; `forget` removes it.", file=sys.stderr)
             yield "".join(f"{line}\n" for line in page["lines"]).encode()
             cursor = page["cursor"]

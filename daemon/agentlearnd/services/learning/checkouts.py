@@ -153,11 +153,12 @@ class Checkouts:
 
     async def _look(self, snapshot: Snapshot, named: Sequence[str]) -> list[Edit]:
         budget = max(MAX_COPIED_CHARS - sum(self._copied.values()), 0)
+        private = self._app.part(Privacy).ignored
         self._looking += 1
         if self._looking >= CROWD:
             self._crowded_until = time.monotonic() + CROWDED_S
         try:
-            return await asyncio.wrap_future(self._lookers.submit(look_again, snapshot, named, budget))
+            return await asyncio.wrap_future(self._lookers.submit(look_again, snapshot, named, budget, private))
         finally:
             self._looking -= 1
             self._copied[snapshot.root] = snapshot.copied_chars

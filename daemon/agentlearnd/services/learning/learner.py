@@ -189,7 +189,7 @@ class Learner:
             )
             return []
 
-        if path and self._checkouts.get(project.root) and self._privacy.allows(os.path.dirname(event.path)):
+        if path and self._checkouts.get(project.root) and self._privacy.allows(event.path):
             self._checkouts.queue(project, claim)
 
     async def settled(self, project: Project) -> None:
