@@ -1,37 +1,24 @@
-"""Holds the learner to its scores on the recorded episodes, through a real daemon."""
-
-from pathlib import Path
+"""Holds the learner to the recorded episodes, through a real daemon: only those in known_misses.txt may be missed."""
 
 import pytest
 
-from tests.episodes.score import score
+from tests.episodes.score import EPISODES, HELD_OUT, KNOWN_MISSES, brief, load, score
+from tests.support.misses import read_misses
 from tests.support.user import BIN
 
-FOLDERS = sorted(path for path in Path(__file__).parent.iterdir() if any(path.glob("*.json")))
-# Episodes that are known to be missed, by folder: (error_named, fix_named, recalled).
-KNOWN_MISSES = {
-    "batch4": (1, 1, 0),
-    "batch5": (0, 1, 1),
-    "batch10": (1, 1, 0),
-    "batch16": (0, 1, 2),
-    "batch19": (0, 0, 1),
-    "batch21": (0, 1, 1),
-    "batch22": (0, 0, 1),
-    "batch29": (3, 4, 4),
-    "batch32": (0, 0, 1),
-    "batch34": (1, 1, 0),
-    # No rule has been changed for these four.
-    "batch35": (2, 3, 4),
-    "batch36": (2, 3, 4),
-    "batch37": (2, 3, 2),
-    "batch38": (2, 3, 2),
-}
+LARGE = sorted({file.parent.name for file in EPISODES.glob("*/*.json")} - {"given"})
 
 
-@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
-def test_scores(folder):
-    scores = score(str(BIN / "agentlearnd"), sorted(folder.glob("*.json")), verbose=True)
-    misses = [scores[measure][1] - scores[measure][0] for measure in ("error_named", "fix_named", "recalled")]
-    assert scores["fix_named"][1] >= 15
-    assert all(missed <= known for missed, known in zip(misses, KNOWN_MISSES.get(folder.name, (0, 0, 0)), strict=True))
-    assert (scores["false_hints"][0], scores["false_lessons"][0]) == (0, 0)
+@pytest.mark.parametrize("folder", ["given", *(pytest.param(name, marks=pytest.mark.yardstick) for name in LARGE)])
+def test_no_new_miss(folder):
+    marks, known = score(BIN / "agentlearnd", load(EPISODES / folder)), read_misses(KNOWN_MISSES)
+    new = [f"{mark.name}: {brief(mark.said)}" for mark in marks if mark.is_miss and mark.name not in known]
+    assert marks
+    assert not new, "\n".join(new)
+
+
+def test_each_listed_name_is_one_episode():
+    names = [episode["id"] for episode in load(EPISODES)]
+    listed = {line.split()[0] for line in read_misses(KNOWN_MISSES)} | set(HELD_OUT.read_text().split())
+    assert len(names) == len(set(names))
+    assert listed <= set(names)
