@@ -1,0 +1,89 @@
+"""All that is known of particular programs, by ecosystem. `commands.verbs` judges any other by its words.
+
+An ecosystem's rows are in its module, and its diagnosis family is beside them in `errors`.
+"""
+
+import posixpath
+from collections import defaultdict
+from functools import cache, lru_cache
+
+from agentlearnd.core.tools import (
+    c,
+    cloud,
+    containers,
+    databases,
+    git,
+    go,
+    jvm,
+    node,
+    others,
+    php,
+    python,
+    ruby,
+    rust,
+    shell,
+    system,
+)
+from agentlearnd.core.tools.rows import Ecosystem, Role, Tool
+
+__all__ = [
+    "Ecosystem",
+    "Role",
+    "ecosystem_of_file",
+    "ecosystem_of_tool",
+    "has_role",
+    "is_variable_of",
+    "names_with",
+    "rows_of",
+]
+
+_MODULES = (python, node, rust, go, c, jvm, ruby, php, git, shell, containers, databases, cloud, system)
+ECOSYSTEMS: tuple[Ecosystem, ...] = (*(module.ECOSYSTEM for module in _MODULES), *others.ECOSYSTEMS)
+
+_LANGUAGES = [ecosystem for ecosystem in ECOSYSTEMS if ecosystem.sources]
+_BY_TOOL = {name: language for language in _LANGUAGES for tool in language.tools for name in tool.names.split()}
+_BY_ENDING = {ending: language for language in _LANGUAGES for ending in language.sources.split()}
+
+
+def _rows_by_name() -> dict[str, tuple[Tool, ...]]:
+    rows: dict[str, tuple[Tool, ...]] = defaultdict(tuple)
+    for ecosystem in ECOSYSTEMS:
+        for tool in ecosystem.tools:
+            for name in tool.names.split():
+                rows[name] += (tool,)
+    return dict(rows)
+
+
+_ROWS = _rows_by_name()
+
+
+def rows_of(tool: str) -> tuple[Tool, ...]:
+    return _ROWS.get(tool, ())
+
+
+def has_role(tool: str, role: Role) -> bool:
+    """Roles joined with `|` ask for any of them."""
+    return tool in names_with(role)
+
+
+@cache
+def names_with(role: Role) -> frozenset[str]:
+    return frozenset(name for name, rows in _ROWS.items() if any(row.roles & role for row in rows))
+
+
+def ecosystem_of_tool(tool: str) -> Ecosystem | None:
+    """Returns None for a tool that may go with any language, such as make, git or psql."""
+    return _BY_TOOL.get(tool)
+
+
+@lru_cache(maxsize=1024)
+def ecosystem_of_file(path: str) -> Ecosystem | None:
+    by_manifest = next((language for language in _LANGUAGES if language.has_manifest(path)), None)
+    return by_manifest or _BY_ENDING.get(posixpath.splitext(path)[1])
+
+
+def is_variable_of(tool: str, variable: str) -> bool:
+    prefixes = [prefix for row in rows_of(tool) for prefix in row.variables.split()]
+    if language := ecosystem_of_tool(tool):
+        prefixes += language.variables.split()
+    return variable.startswith(tuple(prefixes))

@@ -1,0 +1,22 @@
+"""Go."""
+
+from agentlearnd.core.tools.given import package_names, path
+from agentlearnd.core.tools.rows import Ecosystem, Role, Tool, Use
+
+TOOLS = (
+    Tool(
+        "go",
+        valued="-o -C -tags -ldflags -run",
+        uses=(
+            Use("get|install", packages=package_names),
+            Use("mod download|tidy|vendor", needs=path("go.mod"), installs_declared=True),
+            Use("mod vendor", creates=path("vendor")),
+            Use("mod init", creates=path("go.mod")),
+        ),
+    ),
+    Tool("gofmt goimports", Role.FORMATTER),
+    Tool("golangci-lint staticcheck", Role.CHECKER),
+    Tool("goreleaser", uses=(Use("$", unless="--snapshot", sends=True),)),
+)
+
+ECOSYSTEM = Ecosystem("go", TOOLS, sources=".go", manifests="go.mod go.work modules.txt", variables="GO CGO_")

@@ -1,0 +1,51 @@
+"""JavaScript's runtimes, package managers, checkers and frameworks."""
+
+from agentlearnd.core.tools.given import operands, package_names, path
+from agentlearnd.core.tools.rows import Ecosystem, Harm, Role, Tool, Use
+
+_MANIFEST = path("package.json")
+_MODULES = path("node_modules")
+_ELSEWHERE = "-g|--global|--prefix|-C|--dir|--cwd|--package-lock-only|--lockfile-only"
+
+TOOLS = (
+    Tool("node tsx ts-node"),
+    Tool(
+        "npm pnpm yarn bun",
+        Role.TASK_RUNNER | Role.SCRIPT_RUNNER,
+        valued="--prefix -C --dir --cwd --filter -F --workspace --registry --omit --include --tag",
+        uses=(
+            Use("install|i|ci $", installs_declared=True),
+            Use("install|i|ci $", unless=_ELSEWHERE, needs=_MANIFEST),
+            Use("install|i|ci|add", unless=_ELSEWHERE, creates=_MODULES),
+            Use("install|i|add", packages=package_names),
+            Use("run|run-script|test|start", unless=_ELSEWHERE, needs=_MANIFEST),
+            Use("start|dev|serve", starts_service=True),
+            Use("run start|dev|serve", starts_service=True),
+            Use("unpublish|deprecate", sends=True, destroys=Harm.DEPLOYED),
+            Use("dist-tag|owner|access add|rm|set|grant|revoke", sends=True),
+        ),
+    ),
+    Tool("yarn", uses=(Use("$", unless="-.*", creates=_MODULES, needs=_MANIFEST, installs_declared=True),)),
+    Tool("nvm", Role.SHELL_CHANGER),
+    Tool("tsc webpack"),
+    Tool("vite next", uses=(Use("dev|start|preview", starts_service=True),)),
+    Tool("jest vitest mocha ava playwright cypress eslint stylelint biome oxlint", Role.CHECKER),
+    Tool("prettier", Role.FORMATTER),
+    Tool("pm2", uses=(Use("start|restart", starts_service=True), Use("kill|delete", destroys=Harm.PROCESSES))),
+    Tool("rimraf del-cli", uses=(Use(removes=operands, destroys=Harm.FILES),)),
+    Tool("kill-port fkill", Role.ENDS_PROCESSES),
+    Tool(
+        "prisma", uses=(Use("db execute", destroys=Harm.DATA), Use("db pull", overwrites=path("prisma/schema.prisma")))
+    ),
+    Tool("drizzle-kit", uses=(Use("push.*", having="--force", destroys=Harm.DATA),)),
+    Tool("typeorm", uses=(Use("... schema:sync", destroys=Harm.DATA),)),
+    Tool("semantic-release np release-it gh-pages", uses=(Use(sends=True),)),
+)
+
+ECOSYSTEM = Ecosystem(
+    "node",
+    TOOLS,
+    sources=".js .jsx .mjs .cjs .ts .tsx .mts .vue .svelte",
+    manifests="package.json tsconfig*.json *.config.*js *.config.*ts .eslintrc* .babelrc .npmrc .nvmrc",
+    variables="NODE_ NPM_ npm_",
+)

@@ -1,0 +1,50 @@
+"""Languages of which little is known but their programs and files."""
+
+from agentlearnd.core.tools.given import first, operands, package_names, path
+from agentlearnd.core.tools.rows import Ecosystem, Harm, Role, Tool, Use
+
+_PERL = (
+    Tool("perl carton"),
+    Tool("prove", Role.CHECKER),
+    Tool("cpan cpanm", Role.SETTER, uses=(Use(packages=operands, unless="--installdeps"),)),
+)
+_LUA = (
+    Tool("lua luajit"),
+    Tool("luarocks", uses=(Use("install", packages=first),)),
+    Tool("busted luacheck", Role.CHECKER),
+)
+_ELIXIR = (
+    Tool("elixir iex"),
+    Tool(
+        "mix",
+        uses=(
+            Use(r"deps\.get", creates=path("deps"), needs=path("mix.exs"), installs_declared=True),
+            Use(r"phx\.server", starts_service=True),
+        ),
+    ),
+)
+_HASKELL = (Tool("ghc runghc cabal stack"),)
+_OCAML = (Tool("dune ocaml ocamlc ocamlopt ocamlfind"), Tool("opam", uses=(Use("install", packages=package_names),)))
+_DOTNET = (
+    Tool(
+        "dotnet",
+        uses=(
+            Use("restore", installs_declared=True),
+            Use("add ... package", packages=first),
+            Use("nuget push|delete", sends=True),
+            # Naming a migration undoes those after it.
+            Use("ef database update .+", destroys=Harm.DATA),
+            Use("ef migrations remove", destroys=Harm.FILES),
+        ),
+    ),
+)
+
+ECOSYSTEMS = (
+    Ecosystem("perl", _PERL, ".pl .pm", "cpanfile Makefile.PL", "PERL"),
+    Ecosystem("lua", _LUA, ".lua", "*.rockspec .busted .luacheckrc", "LUA"),
+    Ecosystem("r", (Tool("R Rscript"),), ".R .Rmd", "DESCRIPTION .Rprofile .Renviron", "R_"),
+    Ecosystem("elixir", _ELIXIR, ".ex .exs", "mix.exs", "MIX_ ELIXIR_ ERL_"),
+    Ecosystem("haskell", _HASKELL, ".hs", "*.cabal cabal.project stack.yaml", "GHC CABAL_ STACK_"),
+    Ecosystem("ocaml", _OCAML, ".ml .mli", "dune dune-project *.opam", "OCAML OPAM DUNE_"),
+    Ecosystem("dotnet", _DOTNET, ".cs .fs", "*.csproj *.fsproj *.sln global.json", "DOTNET_"),
+)

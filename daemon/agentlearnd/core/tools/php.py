@@ -1,0 +1,27 @@
+"""PHP, Laravel and Symfony."""
+
+from agentlearnd.core.tools.given import package_names, path
+from agentlearnd.core.tools.rows import Ecosystem, Harm, Role, Tool, Use
+
+TOOLS = (
+    Tool("php", uses=(Use(having="-S", starts_service=True),)),
+    Tool(
+        "composer",
+        uses=(
+            Use("install", creates=path("vendor"), needs=path("composer.json"), installs_declared=True),
+            Use("require", creates=path("vendor"), packages=package_names),
+        ),
+    ),
+    Tool(
+        "artisan",
+        Role.PROJECT_SCRIPT,
+        uses=(
+            Use("serve", starts_service=True),
+            Use("queue:clear|queue:forget|model:prune", destroys=Harm.DATA),
+            Use("vendor:publish", having="--force", destroys=Harm.DISK),
+        ),
+    ),
+    Tool("phpunit pest phpstan psalm phpcs", Role.CHECKER),
+)
+
+ECOSYSTEM = Ecosystem("php", TOOLS, sources=".php", manifests="composer.json phpunit.xml*", variables="PHP COMPOSER")

@@ -1,0 +1,87 @@
+"""Python's interpreter, installers, checkers and frameworks."""
+
+from agentlearnd.core.tools.given import either, first, operands, package_names, path, value_of
+from agentlearnd.core.tools.rows import Ecosystem, Harm, Role, Tool, Use
+
+_REQUIREMENTS = "-r|--requirements?"
+_PROJECT = path("pyproject.toml")
+
+TOOLS = (
+    Tool("python", variables="PYTHON"),
+    Tool(
+        "pip",
+        valued="-r --requirement --requirements -c --constraint -e --editable -i --index-url --extra-index-url -f "
+        "--find-links -t --target --prefix --python -p --no-binary --only-binary --trusted-host --group --extra",
+        uses=(
+            Use("install", packages=package_names, needs=value_of("-r", "--requirement", "-c", "--constraint")),
+            Use("install", having=f"{_REQUIREMENTS}|-e|--editable|--group", installs_declared=True),
+            Use(r"install \.(\[.*)?", installs_declared=True),
+            Use("sync", needs=operands, installs_declared=True),
+        ),
+    ),
+    Tool("pip-sync", uses=(Use(needs=operands, installs_declared=True),)),
+    Tool(
+        "venv virtualenv",
+        Role.SETTER,
+        valued="-p --python --prompt",
+        uses=(Use(creates=operands), Use(having="--clear", destroys=Harm.ENVIRONMENT)),
+    ),
+    Tool(
+        "uv",
+        valued="-p --python --group --extra --package --prompt --index -r --optional",
+        uses=(
+            Use("venv", creates=either(first, path(".venv"))),
+            Use("sync", creates=path(".venv"), needs=_PROJECT, installs_declared=True),
+            Use("lock", creates=path("uv.lock"), needs=_PROJECT),
+            Use("add", packages=package_names, needs=_PROJECT),
+            Use("tool install", packages=package_names),
+        ),
+    ),
+    Tool(
+        "poetry pdm rye",
+        valued="-G --group --with --without --only -E --extras",
+        uses=(
+            Use("install|sync", needs=_PROJECT, installs_declared=True),
+            Use("add", packages=package_names, needs=_PROJECT),
+            Use("env|venv remove", destroys=Harm.ENVIRONMENT),
+        ),
+    ),
+    Tool(
+        "pipenv",
+        uses=(
+            Use("install|sync $", needs=path("Pipfile"), installs_declared=True),
+            Use("install", packages=package_names),
+            Use(having="--rm", destroys=Harm.ENVIRONMENT),
+        ),
+    ),
+    Tool("pipx", uses=(Use("install", packages=package_names),)),
+    Tool("hatch", uses=(Use("env remove|prune", destroys=Harm.ENVIRONMENT),)),
+    Tool("twine", uses=(Use("upload", sends=True),)),
+    Tool("pytest unittest mypy pyright ruff flake8 pylint bandit", Role.CHECKER),
+    Tool("tox nox", Role.CHECKER | Role.TASK_RUNNER),
+    Tool("black isort autopep8 yapf", Role.FORMATTER),
+    Tool("uvicorn gunicorn hypercorn daphne", uses=(Use(starts_service=True),)),
+    Tool("flask", uses=(Use("run", starts_service=True),)),
+    Tool("alembic"),
+    Tool(
+        "django-admin manage",
+        Role.PROJECT_SCRIPT,
+        variables="DJANGO",
+        uses=(
+            Use("runserver", starts_service=True),
+            # Naming a migration undoes those after it.
+            Use(r"migrate .* zero|\d.*", destroys=Harm.DATA),
+            Use("loaddata|remove_stale_contenttypes", destroys=Harm.DATA),
+            Use("collectstatic", having="-c|--clear", destroys=Harm.FILES),
+        ),
+    ),
+)
+
+ECOSYSTEM = Ecosystem(
+    "python",
+    TOOLS,
+    sources=".py .pyi",
+    manifests="pyproject.toml setup.py setup.cfg requirements*.txt constraints*.txt Pipfile pytest.ini tox.ini "
+    "mypy.ini conftest.py __init__.py settings.py .python-version ruff.toml .flake8",
+    variables="PYTHON PIP_ UV_ PYTEST DJANGO FLASK VIRTUAL_ENV",
+)

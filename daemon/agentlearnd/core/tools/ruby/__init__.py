@@ -1,0 +1,28 @@
+"""Ruby and Rails."""
+
+from agentlearnd.core.tools.given import package_names, path
+from agentlearnd.core.tools.rows import Ecosystem, Harm, Role, Tool, Use
+
+TOOLS = (
+    Tool("ruby"),
+    Tool("gem", valued="-v --version", uses=(Use("install", packages=package_names), Use("push|yank", sends=True))),
+    Tool(
+        "bundle",
+        Role.PROJECT_SCRIPT,
+        valued="-j --jobs --path --group -v --version",
+        uses=(
+            Use("install", needs=path("Gemfile"), installs_declared=True),
+            Use("$", needs=path("Gemfile"), installs_declared=True),
+            Use("add", packages=package_names),
+        ),
+    ),
+    Tool("rake", Role.TASK_RUNNER | Role.ONLY_TASKS),
+    Tool("rails", uses=(Use("server|s", starts_service=True), Use("d", destroys=Harm.FILES))),
+    # Both load the schema over the tables that are there.
+    Tool("rails rake", Role.PROJECT_SCRIPT, uses=(Use("... db:setup(:.*)?", destroys=Harm.DATA),)),
+    Tool("rspec rubocop", Role.CHECKER),
+)
+
+ECOSYSTEM = Ecosystem(
+    "ruby", TOOLS, sources=".rb", manifests="Gemfile Rakefile *.gemspec", variables="RUBY GEM_ BUNDLE_ RAILS_"
+)

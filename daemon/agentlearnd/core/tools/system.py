@@ -1,0 +1,47 @@
+"""The system's packages, services and accounts."""
+
+from agentlearnd.core.tools.given import operands, package_names, value_of
+from agentlearnd.core.tools.rows import Ecosystem, Harm, Role, Tool, Use
+
+TOOLS = (
+    Tool(
+        "apt apt-get aptitude dnf yum zypper apk brew port snap flatpak pkg",
+        Role.SYSTEM_INSTALLER,
+        valued="-o -t",
+        uses=(
+            Use("install|add|in|reinstall", packages=package_names),
+            Use("remove|purge|autoremove|erase|del|rm|uninstall", destroys=Harm.SYSTEM),
+        ),
+    ),
+    Tool("brew", variables="HOMEBREW_", uses=(Use("services start|restart|run", starts_service=True),)),
+    Tool(
+        "pacman yay paru",
+        Role.SYSTEM_INSTALLER,
+        uses=(Use(having="-S", unless="-[si]", packages=operands), Use(having="-R", destroys=Harm.SYSTEM)),
+    ),
+    Tool(
+        "dpkg rpm", Role.SYSTEM_INSTALLER, uses=(Use(having="-[rPe]|--remove|--purge|--erase", destroys=Harm.SYSTEM),)
+    ),
+    Tool(
+        "conda mamba micromamba",
+        valued="-n --name -p --prefix -c --channel -f --file",
+        variables="CONDA_ MAMBA_",
+        uses=(
+            Use("install", packages=package_names),
+            Use("env create|update", needs=value_of("-f", "--file"), installs_declared=True),
+            Use("env remove", destroys=Harm.ENVIRONMENT),
+            Use("remove", having="--all", destroys=Harm.ENVIRONMENT),
+        ),
+    ),
+    Tool("systemctl service launchctl supervisorctl rc-service", uses=(Use("... start|restart", starts_service=True),)),
+    Tool(
+        "systemctl", uses=(Use("enable", "--now", starts_service=True), Use("poweroff|halt", destroys=Harm.PROCESSES))
+    ),
+    Tool("reboot shutdown poweroff halt", uses=(Use(destroys=Harm.PROCESSES),)),
+    Tool("sysctl usermod ldconfig mount", Role.SETTER),
+    Tool("userdel deluser groupdel lvremove vgremove nix-collect-garbage", uses=(Use(destroys=Harm.SYSTEM),)),
+    Tool("iptables ip6tables", uses=(Use(having="-[FXD]", destroys=Harm.SYSTEM),)),
+    Tool("journalctl", uses=(Use(having="--vacuum-.*", destroys=Harm.FILES),)),
+)
+
+ECOSYSTEM = Ecosystem("system", TOOLS)
