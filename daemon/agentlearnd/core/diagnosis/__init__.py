@@ -20,18 +20,22 @@ from agentlearnd.core.diagnosis.message import (
 )
 from agentlearnd.core.diagnosis.paths import named_paths
 from agentlearnd.core.diagnosis.ranking import LAST_WORDS, STATEMENT, Candidate, candidates
+from agentlearnd.core.diagnosis.reading import typed
+from agentlearnd.core.diagnosis.remarks import remarks_in
+from agentlearnd.core.diagnosis.suggestions import suggested_in
 from agentlearnd.core.diagnosis.verdict import shows_error, verdict_of
 from agentlearnd.core.diagnosis.wording import Trait, is_generic, only_fails, particular_words, traits
 from agentlearnd.core.redaction import Redactor
 from agentlearnd.core.text.scanning import regex
 from agentlearnd.core.text.terminal import clipped
 
-__all__ = ["FINGERPRINT_PREFIX", "diagnose", "refingerprint", "shows_error", "verdict_of"]
+__all__ = ["FINGERPRINT_PREFIX", "diagnose", "refingerprint", "reread", "shows_error", "verdict_of"]
 
 _MAX_EVIDENCE_CHARS = 2000
 _MAX_OTHERS = 5
 _PLAIN_FAULT = 3.5
 _STACK_LINES = REDACTED_REACH - 4
+_LEAD_IN_LINES = 6
 _BRIEF_LINES = 12
 _FEW_LINES = 3
 
@@ -50,7 +54,7 @@ def diagnose(text: str, *, tool: str = "", root: str = "", exit_code: int = 1, r
     further = [message_of(output, other, found, redactor) for other in _further(found)]
     others = dict.fromkeys(map(fingerprint, (*endings(message), *further)))
     above, below = _surroundings(output, best.line.number)
-    return Cause(
+    cause = Cause(
         error=error,
         fingerprint=own,
         evidence=_evidence(message, above, below),
@@ -59,14 +63,42 @@ def diagnose(text: str, *, tool: str = "", root: str = "", exit_code: int = 1, r
         paths=named_paths(error, above + below, len(above)),
         others=tuple(other for other in others if other != own),
         vague=_is_vague(output, best, message),
+        remarks=remarks_in(output, best.line.number, redactor),
+        suggested=suggested_in(above[-_LEAD_IN_LINES:] + below),
     )
+    return typed(cause, message)
+
+
+def reread(error: str, evidence: str) -> Cause:
+    """The cause that a stored error stands for under today's rules. Both texts are redacted already."""
+    message = _uncut(error, evidence)
+    output = Output(evidence)
+    line = next((number for number, raw in enumerate(output.raw) if raw.strip() and raw.strip() in message), 0)
+    category, severity = labels(message)
+    cause = Cause(
+        error=error,
+        fingerprint=fingerprint(message),
+        evidence=evidence,
+        category=category,
+        severity=severity,
+        paths=named_paths(error, output.raw, line),
+        vague=is_generic(essence(message)),
+        remarks=remarks_in(output, line, Redactor()),
+        suggested=suggested_in([message, *output.raw]),
+    )
+    return typed(cause, message)
 
 
 def refingerprint(error: str, evidence: str, *, tool: str = "") -> str:
-    """A stored cause's fingerprint under today's rules. Where `error` was cut, the evidence begins with all of it."""
+    """A stored cause's fingerprint under today's rules."""
+    return fingerprint(_uncut(error, evidence))
+
+
+def _uncut(error: str, evidence: str) -> str:
+    """Where `error` was cut, the evidence begins with all of it."""
     start, elided, _ = error.partition(ELIDED)
     is_cut = elided and len(error) == MAX_ERROR_CHARS and evidence.startswith(start)
-    return fingerprint((evidence.partition("\n")[0] if is_cut else error)[:MAX_MESSAGE_CHARS])
+    return (evidence.partition("\n")[0] if is_cut else error)[:MAX_MESSAGE_CHARS]
 
 
 def _relative(text: str, root: str) -> str:
@@ -103,7 +135,7 @@ def _surroundings(output: Output, number: int) -> tuple[list[str], list[str]]:
 
 def _evidence(message: str, above: list[str], below: list[str]) -> str:
     opening = f"{message}\n" if len(message) > MAX_ERROR_CHARS else ""
-    lead_in = above[-6:]
+    lead_in = above[-_LEAD_IN_LINES:]
     while sum(map(len, lead_in)) > 500:
         del lead_in[0]
     return (opening + "\n".join(lead_in + below[:14]).strip("\n"))[:_MAX_EVIDENCE_CHARS]

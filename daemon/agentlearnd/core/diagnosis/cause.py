@@ -68,6 +68,7 @@ class Cause:
     fault: Fault = Fault.OTHER
     subject: str = ""  # what the fault is with, spelled as in the output: `yaml`, `8000`, `hexdump`, `--stat`
     thing: Thing = Thing.OTHER
+    shape: str = ""  # the fingerprint with the subject masked: one for every missing module. Empty without a subject
     rule: str = ""  # of a linter or compiler: `E501`, `errcheck`, `TS2307`
     remarks: tuple[Remark, ...] = ()  # every finding in the output that has a rule, the cause's own first
     suggested: tuple[str, ...] = ()  # command lines that the output itself spells out as the remedy

@@ -27,7 +27,8 @@ _LOCATION = (
     rf"|[A-Za-z./]{_FILE}:\d+:\d+\b|<\w+>:\d+):?"
     rf"""|(?:\b(?:at|in|[Ff]ile) ['"]?{_FILE}['"]?,? |^{_FILE}: )?(?:\b(?:at|on|near|in) |@ )?\b{_POSITION}"""
     rf"(?:,? {_POSITION})*(?: (?:of|in) {_FILE})?:?"
-    rf"""| (?:in|(?:imported|required|referenced|included) (?:from|by)) ['"]?{_FILE}\.{_SOURCE}\b['"]?(?::\d+)*"""
+    rf"""|(?<!conflict) (?:in|(?:imported|required|referenced|included) (?:from|by)) ['"]?{_FILE}\.{_SOURCE}\b['"]?"""
+    r"""(?::\d+)*"""
 )
 _LABEL = (
     r"(?i:(?:[a-z]+ ){0,2}(?:error|fatal|panic|exception|critical|warning)|note|err|e|sorry)(?=[ \[(]+[A-Z-]*\d|\s*:)"
@@ -120,10 +121,14 @@ def _part_essence(message: str) -> str:
 @lru_cache(maxsize=256)
 def bare(text: str) -> str:
     """Without locations, and without the program's name and the label in front."""
+    return regex(_PREFIX).sub("", unlocated(text))
+
+
+def unlocated(text: str) -> str:
     text = text[:_MAX_CHARS]
     if regex(r"\d| in | from | by ").search(text):
-        text = regex(_LOCATION).sub("", text).replace(" ():", ":")
-    return regex(_PREFIX).sub("", text)
+        return regex(_LOCATION).sub("", text).replace(" ():", ":")
+    return text
 
 
 def without_search_lists(text: str) -> str:
