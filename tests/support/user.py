@@ -50,8 +50,8 @@ class RpcError(Exception):
 class User:
     """`private=False` leaves AGENTLEARND_HOME unset, so that the XDG places under this HOME are used."""
 
-    def __init__(self, base: Path, private=True):
-        self.base = base
+    def __init__(self, base: Path, private=True, binary=BIN / "agentlearnd"):
+        self.base, self.binary = base, binary
         self.home = base / "home"
         self.home.mkdir(parents=True)
         (base / "run").mkdir(mode=0o700)
@@ -90,7 +90,7 @@ class User:
         )
 
     def cli(self, *args, **options):
-        return self.run(BIN / "agentlearnd", *args, **options)
+        return self.run(self.binary, *args, **options)
 
     def cli_json(self, *args, **options):
         done = self.cli(*args, "--json", **options)
@@ -114,7 +114,7 @@ class User:
         write_files(self.config.parent, {self.config.name: text})
 
     def start_daemon(self):
-        self.daemon = subprocess.Popen([BIN / "agentlearnd", "serve", "--background"], env=self.env)
+        self.daemon = subprocess.Popen([self.binary, "serve", "--background"], env=self.env)
         wait_for(self._answers, "the daemon")
         return self
 
