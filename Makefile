@@ -1,13 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench tools
+.PHONY: run test yardsticks field logs lint bench tools
 
 run: .venv/.run
 	@$(BIN)/agentlearnd shell
 
 test: .venv/.dev
 	$(BIN)/pytest -n auto --dist worksteal
+
+# The large corpora that `test` leaves out: all episodes but the given ones, and the stories.
+yardsticks: .venv/.dev
+	$(BIN)/pytest -n auto --dist worksteal -m yardstick
+
+field: .venv/.dev
+	$(BIN)/python -m tests.corpora.field --corpus "$(or $(CORPUS),$(error Set CORPUS to a clone of entireio/cli))"
+
+logs: .venv/.dev
+	$(BIN)/python -m tests.corpora.logs --data "$(or $(DATA),$(error Set DATA to a clone of lacinoire/master-thesis))"
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
