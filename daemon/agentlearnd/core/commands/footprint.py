@@ -8,12 +8,22 @@ from itertools import pairwise
 
 from agentlearnd.core.commands.line import Call
 from agentlearnd.core.tools import Role, has_role, rows_of
-from agentlearnd.core.tools.general import ANY_TOOL, OUTPUT_OPTIONS, output_files
+from agentlearnd.core.tools.general import ANY_TOOL, OUTPUT_OPTIONS
 from agentlearnd.core.tools.given import sort_words
-from agentlearnd.core.tools.rows import Harm
+from agentlearnd.core.tools.rows import Harm, Tool
 
 _NOT_A_FILE = re.compile(r"-?|/dev/.*|[^/]*:.*")
 _FILE_NAME = re.compile(r"[^=\s]*[./][^=\s]*")
+# Their operands are files, patterns or names, which may be any word.
+_TAKES_DATA = (
+    Role.LOOKER
+    | Role.EDITOR
+    | Role.FILE_TOOL
+    | Role.SHELL_CHANGER
+    | Role.VERSION_CONTROL
+    | Role.CHECKER
+    | Role.FORMATTER
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -33,7 +43,7 @@ class Footprint:
 
 
 def footprint_of(call: Call) -> Footprint:
-    own = footprint_of_program(_program(call), call.words)
+    own = footprint_of_program(call.tool, call.script, call.words)
     replaced = [path for path in call.outputs if not _appends_to(call, path)]
     return replace(
         own,
@@ -43,14 +53,18 @@ def footprint_of(call: Call) -> Footprint:
     )
 
 
-def footprint_of_program(name: str, words: Sequence[str]) -> Footprint:
-    rows = rows_of(name)
-    valued = {option for row in rows for option in row.valued.split()}
-    given = sort_words(words, valued)
-    if not has_role(name, Role.LOOKER | Role.EDITOR | Role.FILE_TOOL | Role.SHELL_CHANGER | Role.VERSION_CONTROL):
-        rows += (ANY_TOOL,)
+def footprint_of_program(tool: str, script: str | None, words: Sequence[str]) -> Footprint:
+    name = posixpath.basename(script or tool)
+    # A project's own `./install` is not the program of that name.
+    is_known = has_role(name, Role.PROJECT_SCRIPT) if script else bool(rows_of(name))
+    if not is_known:  # Its name may say what it does, as a subcommand would.
+        name, words = "", [posixpath.splitext(name)[0], *words]
+    rows = _rows(name, words)
+    given = sort_words(words, {option for row in rows for option in row.valued.split()})
     uses = [(use, rest) for row in rows for use in row.uses if (rest := use.match(given))]
-    written = [*_named_outputs(name, words, valued), *(path for use, rest in uses for path in use.writes(rest))]
+    if any(use.packages(rest) for use, rest in uses):  # A package may have any name.
+        uses = [(use, rest) for use, rest in uses if use not in ANY_TOOL.uses]
+    written = [*_named_outputs(name, words), *(path for use, rest in uses for path in use.writes(rest))]
     harms = [use.destroys for use, _ in uses if use.destroys]
     if has_role(name, Role.ENDS_PROCESSES):
         harms.append(Harm.PROCESSES)
@@ -68,20 +82,19 @@ def footprint_of_program(name: str, words: Sequence[str]) -> Footprint:
     )
 
 
-def _program(call: Call) -> str:
-    """The name whose rows apply. A project's own `./install` is not the program of that name."""
-    if not call.script:
-        return call.tool
-    name = posixpath.basename(call.script)
-    return name if has_role(name, Role.PROJECT_SCRIPT) else ""
+def _rows(name: str, words: Sequence[str]) -> tuple[Tool, ...]:
+    """The program's own rows, and the general ones unless its words are only data or are known to be harmless."""
+    rows = rows_of(name)
+    is_exempt = any(row.harmless and re.match(rf"({row.harmless})( |$)", " ".join(words)) for row in rows)
+    return rows if is_exempt or has_role(name, _TAKES_DATA) else (*rows, ANY_TOOL)
 
 
-def _named_outputs(name: str, words: Sequence[str], valued: set[str]) -> list[str]:
+def _named_outputs(name: str, words: Sequence[str]) -> list[str]:
     """`-o` also names formats and settings, so its value counts only when it looks like a file."""
     if has_role(name, Role.LOOKER | Role.FILE_TOOL | Role.SHELL_CHANGER):
         return []
-    values = output_files(sort_words(words, {*valued, *OUTPUT_OPTIONS}))
-    return [value for value in values if _FILE_NAME.fullmatch(value)]
+    parts = [part for word in words for part in (word.split("=", 1) if word.startswith("--") else [word])]
+    return [value for option, value in pairwise(parts) if option in OUTPUT_OPTIONS and _FILE_NAME.fullmatch(value)]
 
 
 def _launched_files(call: Call) -> list[str]:

@@ -1,6 +1,6 @@
-"""Which steps of a fix may destroy something, and so need a typed yes.
+"""Which steps of a fix may destroy something or write to a remote, and so need a typed yes.
 
-A command counts wherever its name stands, also inside quotes, `$(...)`, `xargs` or `ssh`: asking once too often costs
+A program counts wherever its name stands, also inside quotes, `$(...)`, `xargs` or `ssh`: asking once too often costs
 three letters. This guards against accidents with one's own history. It cannot see into a script, which is why a fix
 from anyone else needs the typed yes whatever it holds.
 """
@@ -8,37 +8,19 @@ from anyone else needs the typed yes whatever it holds.
 import re
 from collections.abc import Iterator
 
+from agentlearnd.core.commands.footprint import Footprint, footprint_of_program
+from agentlearnd.core.commands.launchers import see_through, tool_name
+from agentlearnd.core.commands.skimming import Skimmed, located, skim
 from agentlearnd.core.fixes.steps import PatchStep, RerunStep, RunStep, Step, VariableStep
+from agentlearnd.core.tools import Role, has_role, rows_of
+from agentlearnd.core.tools.general import HARMFUL_CODE
+from agentlearnd.core.tools.rows import Harm
 
-# What it does, the programs, and a pattern for their arguments.
-_RULES = [
-    (what, frozenset(programs.split()), re.compile(arguments, re.I))
-    for what, programs, arguments in (
-        ("runs as another user", "sudo doas su pkexec run0 sudoedit", ""),
-        ("deletes files", "rm rimraf shred unlink truncate del-cli trash", ""),
-        ("deletes files", "find rsync", r"-delete|--remove-source"),
-        ("deletes files", "python python3 node ruby perl", r"rmtree|rmSync|rm_rf|os\.remove|unlink"),
-        ("overwrites a disk or file", "dd mkfs wipefs fdisk parted mkswap", ""),
-        ("ends processes", "kill killall pkill kill-port reboot shutdown poweroff", ""),
-        ("ends processes", "fuser", r" -\w*k"),
-        ("changes a whole tree's permissions", "chmod chown chgrp", r" (?:(?-i:-\w*R)|--recursive)"),
-        ("rewrites a remote's history", "git", r"\bpush\b.* (?:-\w*[fd]\b|--force|--mirror|--delete|--prune|[+:]\S)"),
-        ("discards work in git", "git", r"\b(?:reset|clean|restore|rebase|filter-\w+|prune|update-ref)\b"),
-        ("discards work in git", "git", r"\bcheckout\b.* (?:--|\.|(?-i:-B)|--ours|--theirs|\S*[./]\S*)(?: |$)"),
-        ("discards work in git", "git", r"\b(?:stash (?:drop|clear)|reflog expire|worktree remove)|--amend"),
-        ("discards work in git", "git", r" (?:-f|--force|--discard-changes)\b|\b(?:branch|tag)\b.* -(?:d\b|-delete)"),
-        ("removes containers or volumes", "docker podman docker-compose", r"\b(?:prune|rmi|remove)\b|\bdown\b.* -+v"),
-        ("drops data", "dropdb dropuser", ""),
-        ("drops data", "psql mysql mariadb sqlite3 mongo mongosh redis-cli", r"\b(?:drop|truncate|delete|flush)"),
-        ("clears the crontab", "crontab", r" -\w*r"),
-        ("removes deployed resources", "kubectl helm aws gcloud az gh", r"\b(?:delete|uninstall|terminate|rb)\b"),
-        ("changes deployed resources", "terraform tofu pulumi", r"\b(?:apply|up)\b"),
-    )
-]
-# Subcommands and tasks of any tool: `rails db:reset`, `prisma migrate reset`, `manage.py flush`.
-_WIPING_WORD = re.compile(r"(?:^|[:_-])(?:reset|drop|destroy|wipe|purge|flush|nuke)(?:$|[:_-])|migrate:fresh", re.I)
-_PIPED_SCRIPT = re.compile(r"\b(?:curl|wget)\b.*\|\s*\S*\b(?:(?:ba|z|da)?sh|python3?)\b|[<$]\(\s*(?:curl|wget)\b", re.S)
-_ONTO_DEVICE = re.compile(r">\s*/dev/(?:sd|nvme|vd|hd|mmcblk|disk)")
+MAX_WORDS = 200  # in one simple command, since each may start another
+
+_DISK = re.compile(r"/dev/(?:sd|nvme|vd|xvd|hd|mmcblk|disk|mapper).*")
+_EXPANDS = re.compile(r"[$`*?\[{]")
+_NO_TEXT = ("", "-n", "/dev/null")
 # Their values are run as code by the shell or by every program.
 _CODE_VARIABLES = frozenset("PROMPT_COMMAND BASH_ENV ENV LD_PRELOAD LD_AUDIT PS0 PS1 PS4 PROMPT".split())
 
@@ -56,25 +38,91 @@ def hazard(step: Step) -> str | None:
 
 
 def command_hazard(command: str) -> str | None:
-    if _PIPED_SCRIPT.search(command):
-        return "runs a script from the network"
-    if _ONTO_DEVICE.search(command):
-        return "overwrites a disk or file"
-    for words in _simple_commands(command):
-        for index, word in enumerate(words):
-            program = word.rpartition("/")[2].partition(".")[0]
-            for what, programs, arguments in _RULES:
-                if program in programs and arguments.search(" " + " ".join(words[index + 1 :])):
-                    return what
-        if any(_WIPING_WORD.search(word) for word in words):
-            return "resets or drops something"
-    return None
+    """What a line may do whatever files exist. For the harm that depends on them, see `overwritten`."""
+    return next(_hazards(command), None)
 
 
-def _simple_commands(command: str) -> Iterator[list[str]]:
-    """First as the separators divide it, then whole, since a separator may be inside an argument."""
-    bare = re.sub(r"""\\\n|['"\\]""", "", command)
-    for part in re.split(r"[;&|\n`]|\$\(", bare):
-        yield re.findall(r"[^\s(){}]+", part)
-    if re.search(r" -[ce] ", bare):
-        yield re.findall(r"[^\s(){}]+", bare)
+def overwritten(command: str) -> tuple[str, ...]:
+    """The paths that a line replaces if they exist, relative to where it starts. One may be a folder or begin with `~`.
+
+    A path that only the shell can work out is left out, and `command_hazard` reports it.
+    """
+    paths = (path for simple in skim(command) for path in _replaced(simple))
+    return tuple(dict.fromkeys(path for path in paths if not _EXPANDS.search(path)))
+
+
+def _hazards(command: str) -> Iterator[str]:
+    simples = list(skim(command))
+    if any(len(simple.words) > MAX_WORDS for simple in simples):
+        yield "is too long to check"
+    if _runs_a_download(command, simples):
+        yield "runs a script from the network"
+    yield from (harm.value for harm, code in HARMFUL_CODE.items() if code.search(command))
+    for simple in simples:
+        yield from _of_programs(simple)
+        yield from _of_writing(simple)
+
+
+def _of_programs(simple: Skimmed) -> Iterator[str]:
+    for name, footprint in _programs(simple):
+        if has_role(name, Role.ELEVATES):
+            yield "runs as another user"
+        if footprint.destroys:
+            yield footprint.destroys
+        if footprint.sends:
+            yield "writes to a remote"
+        if simple.is_fed and has_role(name, Role.DATABASE_CLIENT):
+            yield Harm.UNSEEN_SQL.value
+
+
+def _programs(simple: Skimmed) -> Iterator[tuple[str, Footprint]]:
+    """Each known program that a word names, then the one that is launched, which may be unknown."""
+    for index, word in enumerate(simple.words):
+        name = _known_name(word)
+        if name is None:
+            continue
+        footprint = footprint_of_program(name, None, simple.words[index + 1 :])
+        yield name, footprint
+        only_names_follow = footprint.packages or footprint.installs_declared
+        if only_names_follow or (index == 0 and has_role(name, Role.FILE_TOOL)):
+            return
+    launched = see_through(simple.words)
+    yield launched.tool, footprint_of_program(launched.tool, launched.script, launched.words)
+
+
+def _known_name(word: str) -> str | None:
+    name = tool_name(word)
+    # A program may come with an ending or a version: `mkfs.ext4`, `manage.py`, `rimraf@5`.
+    return next((known for known in (name, re.split(r"[.@]", name)[0]) if rows_of(known)), None)
+
+
+def _of_writing(simple: Skimmed) -> Iterator[str]:
+    if any(map(_DISK.fullmatch, simple.replaced)):
+        yield Harm.DISK.value
+    paths = _replaced(simple)
+    if paths and _prints_nothing(simple):
+        yield "empties a file"
+    if any(map(_EXPANDS.search, paths)):
+        yield "may overwrite files that it does not name"
+
+
+def _replaced(simple: Skimmed) -> list[str]:
+    launched = see_through(simple.words)
+    footprint = footprint_of_program(launched.tool, launched.script, launched.words)
+    paths = [*simple.replaced, *footprint.overwrites]
+    return [located(simple.directory, path) for path in paths if not path.startswith("/dev/")]
+
+
+def _prints_nothing(simple: Skimmed) -> bool:
+    if not simple.words:
+        return True
+    program, *arguments = simple.words
+    return has_role(tool_name(program), Role.ECHO) and not simple.is_fed and all(word in _NO_TEXT for word in arguments)
+
+
+def _runs_a_download(command: str, simples: list[Skimmed]) -> bool:
+    launched = [(simple, see_through(simple.words)) for simple in simples]
+    if not any(has_role(call.tool, Role.DOWNLOADER) for _, call in launched):
+        return False
+    is_substituted = re.search(r"[<$]\(|`", command) is not None
+    return is_substituted or any(simple.is_fed and has_role(call.tool, Role.INTERPRETER) for simple, call in launched)

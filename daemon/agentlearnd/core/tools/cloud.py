@@ -6,7 +6,7 @@ from agentlearnd.core.tools.rows import Ecosystem, Harm, Role, Tool, Use
 _REMOVES = "(batch-)?(delete|destroy|terminate|remove|uninstall|deregister|purge)(-.*)?|rm|rb"
 _CHANGES = (
     "(create|update|put|set|add|attach|detach|modify|run|start|stop|restart|reboot|invoke|send|tag|enable|disable"
-    "|register|import|restore|scale|resize|submit|apply|patch|execute|change|authorize|revoke|associate)(-.*)?|mb|up"
+    "|register|import|restore|scale|resize|submit|apply|patch|execute|change|authorize|revoke|associate|deploy|publish|upload)(-.*)?|mb|up"
 )
 _BUCKET = r"\w+://.*"
 

@@ -4,7 +4,8 @@ from agentlearnd.core.tools.given import first, operands, package_names, path
 from agentlearnd.core.tools.rows import Ecosystem, Harm, Role, Tool, Use
 
 _PERL = (
-    Tool("perl carton"),
+    Tool("perl", Role.INTERPRETER),
+    Tool("carton"),
     Tool("prove", Role.CHECKER),
     Tool("cpan cpanm", Role.SETTER, uses=(Use(packages=operands, unless="--installdeps"),)),
 )
@@ -28,6 +29,7 @@ _OCAML = (Tool("dune ocaml ocamlc ocamlopt ocamlfind"), Tool("opam", uses=(Use("
 _DOTNET = (
     Tool(
         "dotnet",
+        harmless="publish",
         uses=(
             Use("restore", installs_declared=True),
             Use("add ... package", packages=first),

@@ -4,7 +4,7 @@ from agentlearnd.core.tools.given import package_names, path
 from agentlearnd.core.tools.rows import Ecosystem, Harm, Role, Tool, Use
 
 TOOLS = (
-    Tool("php", uses=(Use(having="-S", starts_service=True),)),
+    Tool("php", Role.INTERPRETER, uses=(Use(having="-S", starts_service=True),)),
     Tool(
         "composer",
         uses=(
@@ -21,6 +21,7 @@ TOOLS = (
             Use("vendor:publish", having="--force", destroys=Harm.DISK),
         ),
     ),
+    Tool("console", Role.PROJECT_SCRIPT, uses=(Use("doctrine:schema:update", "--force", destroys=Harm.DATA),)),
     Tool("phpunit pest phpstan psalm phpcs", Role.CHECKER),
 )
 

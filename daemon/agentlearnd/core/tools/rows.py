@@ -28,6 +28,10 @@ class Role(Flag):
     QUERY = auto()  # asks, can fail in earnest, and changes nothing
     FILE_TOOL = auto()
     SETTER = auto()  # changes something, whatever its arguments
+    INTERPRETER = auto()
+    DOWNLOADER = auto()
+    DATABASE_CLIENT = auto()  # runs whatever statements it is fed
+    ECHO = auto()  # prints no more than it is given
     PROJECT_SCRIPT = auto()  # a framework puts it in the project, so its rows hold for a script of that name
 
 
@@ -40,6 +44,7 @@ class Harm(StrEnum):
     OTHER_WORK = "discards work under version control"
     HISTORY = "rewrites a remote's history"
     DATA = "drops data"
+    UNSEEN_SQL = "loads a file into a database"
     CONTAINERS = "removes containers or volumes"
     MACHINES = "removes a machine or cluster"
     DEPLOYED = "removes deployed resources"
@@ -85,6 +90,7 @@ class Tool:
     roles: Role = Role.NONE
     valued: str = ""  # the options that take a value
     variables: str = ""  # prefixes of those that it reads, beyond its ecosystem's
+    harmless: str = ""  # a pattern for its subcommands that only sound as if they destroy or send
     uses: tuple[Use, ...] = ()
 
 

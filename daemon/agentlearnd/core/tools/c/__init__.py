@@ -4,11 +4,12 @@ from agentlearnd.core.tools.given import first, value_of
 from agentlearnd.core.tools.rows import Ecosystem, Harm, Role, Tool, Use
 
 TOOLS = (
-    Tool("gcc g++ cc c++ clang clang++", valued="-o", uses=(Use(creates=value_of("-o")),)),
+    Tool("gcc g++ cc c++ clang clang++", valued="-o -W -I -D -L -l -f -m", uses=(Use(creates=value_of("-o")),)),
     Tool(
         "cmake",
         Role.BUILDER,
         valued="-B -S -G -D --build",
+        harmless=".*--fresh",
         uses=(Use(creates=value_of("-B"), needs=value_of("--build")), Use("rm|remove.*", "-E", destroys=Harm.FILES)),
     ),
     Tool("ninja", Role.BUILDER, valued="-C", uses=(Use(needs=value_of("-C")),)),

@@ -12,6 +12,7 @@ def _clone_folder(given: Given) -> list[str]:
 
 
 _NEW_BRANCH = "-b|--orphan|-t|--track|--detach"
+_USUAL_BRANCHES = "main|master|trunk|develop|-"
 _FORCED = "-f|--force"
 _HOST_CHANGES = (
     "create|new|comment|note|merge|close|reopen|edit|update|review|approve|ready|lock|unlock|transfer|upload|fork|"
@@ -37,8 +38,9 @@ TOOLS = (
             Use("push ... [+:].+", destroys=Harm.HISTORY),
             Use("reset|clean|restore|rebase|filter-.*|prune|update-ref|read-tree|checkout-index", destroys=Harm.WORK),
             # Only the repository knows whether the word is a branch or a path.
-            Use("checkout .+", unless=_NEW_BRANCH, destroys=Harm.WORK),
-            Use("checkout", having="-[Bp]|--patch|--pathspec-from-file", destroys=Harm.WORK),
+            Use(f"checkout ... (?!({_USUAL_BRANCHES})$).+", unless=_NEW_BRANCH, destroys=Harm.WORK),
+            Use("checkout", unless=_NEW_BRANCH, overwrites=operands),
+            Use("checkout", having="-[Bpm]|--|--patch|--pathspec-from-file", destroys=Harm.WORK),
             Use("switch", having="-C|--force-create|--discard-changes", destroys=Harm.WORK),
             Use("checkout|switch|branch|tag|mv|submodule|worktree|fetch|pull", having=_FORCED, destroys=Harm.WORK),
             Use("branch|tag", having="-[dDMC]|--delete", destroys=Harm.WORK),
@@ -49,6 +51,7 @@ TOOLS = (
             Use("worktree|remote|notes remove|rm", destroys=Harm.WORK),
             Use("submodule deinit", destroys=Harm.WORK),
             Use("lfs prune|migrate", destroys=Harm.WORK),
+            Use("apply", having="-R|--reverse", destroys=Harm.WORK),
             Use("gc", having="--prune", destroys=Harm.WORK),
             Use("merge|cherry-pick|revert|am", having="--abort|--skip", destroys=Harm.WORK),
             Use("commit", having="--amend", destroys=Harm.WORK),

@@ -7,6 +7,7 @@ TOOLS = (
     Tool(
         "go",
         valued="-o -C -tags -ldflags -run",
+        harmless="test",
         uses=(
             Use("get|install", packages=package_names),
             Use("mod download|tidy|vendor", needs=path("go.mod"), installs_declared=True),

@@ -1,5 +1,6 @@
 """Java, Kotlin and Scala."""
 
+from agentlearnd.core.tools.general import ANY_TASK
 from agentlearnd.core.tools.given import path
 from agentlearnd.core.tools.rows import Ecosystem, Role, Tool, Use
 
@@ -10,6 +11,7 @@ TOOLS = (
         valued="-f --file -pl -P -D",
         uses=(Use(unless="-f|--file", needs=path("pom.xml")), Use("... spring-boot:run", starts_service=True)),
     ),
+    Tool("mvn gradle sbt", uses=ANY_TASK),
     Tool("gradle", Role.TASK_RUNNER, uses=(Use("... bootRun", starts_service=True), Use("... jib", sends=True))),
 )
 

@@ -8,11 +8,12 @@ _MODULES = path("node_modules")
 _ELSEWHERE = "-g|--global|--prefix|-C|--dir|--cwd|--package-lock-only|--lockfile-only"
 
 TOOLS = (
-    Tool("node tsx ts-node"),
+    Tool("node tsx ts-node", Role.INTERPRETER),
     Tool(
         "npm pnpm yarn bun",
         Role.TASK_RUNNER | Role.SCRIPT_RUNNER,
         valued="--prefix -C --dir --cwd --filter -F --workspace --registry --omit --include --tag",
+        harmless="(store )?prune|config delete",
         uses=(
             Use("install|i|ci $", installs_declared=True),
             Use("install|i|ci $", unless=_ELSEWHERE, needs=_MANIFEST),
@@ -21,6 +22,7 @@ TOOLS = (
             Use("run|run-script|test|start", unless=_ELSEWHERE, needs=_MANIFEST),
             Use("start|dev|serve", starts_service=True),
             Use("run start|dev|serve", starts_service=True),
+            Use("run release|ship", sends=True),
             Use("unpublish|deprecate", sends=True, destroys=Harm.DEPLOYED),
             Use("dist-tag|owner|access add|rm|set|grant|revoke", sends=True),
         ),

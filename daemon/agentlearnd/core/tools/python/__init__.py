@@ -7,11 +7,12 @@ _REQUIREMENTS = "-r|--requirements?"
 _PROJECT = path("pyproject.toml")
 
 TOOLS = (
-    Tool("python", variables="PYTHON"),
+    Tool("python", Role.INTERPRETER),
     Tool(
         "pip",
         valued="-r --requirement --requirements -c --constraint -e --editable -i --index-url --extra-index-url -f "
         "--find-links -t --target --prefix --python -p --no-binary --only-binary --trusted-host --group --extra",
+        harmless="cache purge",
         uses=(
             Use("install", packages=package_names, needs=value_of("-r", "--requirement", "-c", "--constraint")),
             Use("install", having=f"{_REQUIREMENTS}|-e|--editable|--group", installs_declared=True),
@@ -29,6 +30,7 @@ TOOLS = (
     Tool(
         "uv",
         valued="-p --python --group --extra --package --prompt --index -r --optional",
+        harmless="cache prune",
         uses=(
             Use("venv", creates=either(first, path(".venv"))),
             Use("sync", creates=path(".venv"), needs=_PROJECT, installs_declared=True),

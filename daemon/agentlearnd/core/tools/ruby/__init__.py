@@ -1,10 +1,11 @@
 """Ruby and Rails."""
 
+from agentlearnd.core.tools.general import ANY_TASK
 from agentlearnd.core.tools.given import package_names, path
 from agentlearnd.core.tools.rows import Ecosystem, Harm, Role, Tool, Use
 
 TOOLS = (
-    Tool("ruby"),
+    Tool("ruby", Role.INTERPRETER),
     Tool("gem", valued="-v --version", uses=(Use("install", packages=package_names), Use("push|yank", sends=True))),
     Tool(
         "bundle",
@@ -16,7 +17,8 @@ TOOLS = (
             Use("add", packages=package_names),
         ),
     ),
-    Tool("rake", Role.TASK_RUNNER | Role.ONLY_TASKS),
+    Tool("rake", Role.TASK_RUNNER | Role.ONLY_TASKS, uses=ANY_TASK),
+    Tool("cap kamal mina", uses=ANY_TASK),
     Tool("rails", uses=(Use("server|s", starts_service=True), Use("d", destroys=Harm.FILES))),
     # Both load the schema over the tables that are there.
     Tool("rails rake", Role.PROJECT_SCRIPT, uses=(Use("... db:setup(:.*)?", destroys=Harm.DATA),)),

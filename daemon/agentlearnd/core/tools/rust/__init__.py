@@ -1,16 +1,16 @@
 """Rust."""
 
-from agentlearnd.core.tools.given import operands, package_names, path
+from agentlearnd.core.tools.given import operands, package_names
 from agentlearnd.core.tools.rows import Ecosystem, Role, Tool, Use
 
 TOOLS = (
     Tool(
         "cargo",
         valued="-p --package -F --features --version --path --git --manifest-path --target --bin",
+        harmless="test|bench",
         uses=(
             Use("add|install", packages=package_names),
             Use("fetch", installs_declared=True),
-            Use("build|test|run|check|fetch", unless="--manifest-path", needs=path("Cargo.toml")),
             Use("yank", sends=True),
         ),
     ),

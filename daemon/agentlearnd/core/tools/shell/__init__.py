@@ -1,5 +1,6 @@
 """The shell's builtins, coreutils, editors, task runners and network clients."""
 
+from agentlearnd.core.tools.general import ANY_TASK
 from agentlearnd.core.tools.given import (
     all_but_first,
     destinations,
@@ -22,6 +23,8 @@ _BUILTINS = (
         "deactivate workon fish_add_path",
         Role.SHELL_CHANGER,
     ),
+    Tool("sh bash zsh dash fish", Role.INTERPRETER),
+    Tool(": true false echo printf cat", Role.ECHO),
     Tool("source", uses=(Use(needs=first),)),
     Tool("sudo doas su pkexec run0 sudoedit", Role.ELEVATES),
     Tool("kill pkill killall", Role.ENDS_PROCESSES | Role.SETTER),
@@ -104,6 +107,7 @@ _FILES = (
 )
 
 _NETWORK = (
+    Tool("curl wget", Role.DOWNLOADER),
     Tool("wget ssh-add rsync scp", Role.SETTER),
     Tool(
         "curl",
@@ -137,11 +141,12 @@ _NETWORK = (
     ),
     # What it runs there is out of sight.
     Tool("ssh", valued="-i -p -o -F -J -l -L -R -D", variables="SSH_", uses=(Use(".+ .+", sends=True),)),
-    Tool("sftp ftp lftp ssh-copy-id sendmail mail mailx", uses=(Use(sends=True),)),
+    Tool("sftp ftp lftp ssh-copy-id", uses=(Use(".+", sends=True),)),
+    Tool("sendmail mail mailx", uses=(Use("... .+@.+", sends=True),)),
 )
 
 _TASKS = (
-    Tool("make just task invoke mage", Role.TASK_RUNNER | Role.ONLY_TASKS),
+    Tool("make just task invoke mage", Role.TASK_RUNNER | Role.ONLY_TASKS, uses=ANY_TASK),
     Tool("mise", Role.TASK_RUNNER, variables="MISE_", uses=(Use("install $", installs_declared=True),)),
     Tool(
         "make",
