@@ -47,6 +47,7 @@ def test_every_link_gets_a_round_trip_that_leaves_nothing_behind(user):
     assert list(failed) == ["Codex hooks"] and "await your trust" in failed["Codex hooks"]
     assert all("got its hint" in ok[f"{shell} hook"] for shell in ("bash", "bash login", "zsh", "fish"))
     assert all("briefing" in ok[f"{agent} hooks"] for agent in ("Claude Code", "Codex", "Gemini CLI", "opencode"))
+    assert all("known fix" in ok[f"{agent} MCP"] for agent in ("Claude Code", "Codex", "Gemini CLI", "opencode"))
     assert user.cli("status").returncode == 3
     assert not (user.data / "agentlearnd.db").exists() and not list((user.base / "tmp").glob("agentlearnd*"))
     assert not [path for path in user.home.rglob("*history") if "check.sh" in path.read_text()]
@@ -65,11 +66,13 @@ def test_faults_in_the_files_are_named_and_setup_mends_them(user):
     bashrc, settings = user.home / ".bashrc", user.home / ".claude/settings.json"
     bashrc.write_text("\n. ~/.instant-prompt\n" + bashrc.read_text())
     settings.write_text(settings.read_text().replace(str(BIN), "/moved/bin"))
+    (user.home / ".claude.json").write_text("{}")
     user.configure("[privacy]\nnonsense = 1\n")
 
     (failed,) = doctor(user, "failed")
     assert "not at the top of ~/.bashrc: see line 2" in failed["bash hook"]
     assert "names /moved/bin/python" in failed["Claude Code hooks"]
+    assert "not installed in ~/.claude.json" in failed["Claude Code MCP"]
     assert "privacy.nonsense" in failed["config"]
     user.cli("setup", "--yes", check=True)
     assert list(doctor(user, "failed")[0]) == ["config"]

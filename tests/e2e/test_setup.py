@@ -18,7 +18,9 @@ DOTFILES = {
     ".config/fish/config.fish": "\ufeffset -g fish_greeting\r\n",
     ".claude/settings.json": '{\r\n\t"model": "x",\r\n\t"hooks": {}\r\n}',
     ".gemini/settings.json": '// mine\n{"hooks": {"AfterTool": [{"hooks": [{"type": "command", "command": "x"}]}]}}\n',
+    ".claude.json": '{\n  "numStartups": 3,\n  "mcpServers": {}\n}',
     ".codex/hooks.json": "",
+    ".codex/config.toml": 'model = "x"\r\n[mcp_servers.mine]\r\ncommand = "y" # and no last line end',
     ".config/opencode/opencode.json": "{}",
 }
 
@@ -64,11 +66,10 @@ def test_setup_asks_is_idempotent_and_is_undone_byte_for_byte(settled):
         assert refused.returncode == 1 and "edit ~/.bashrc" in refused.stdout
     assert (everything(settled.home), settled.systemctl.changes()) == (before, [])
 
-    assert "await your trust" in succeed(settled, "setup", input="y\n")
+    said = succeed(settled, "setup", input="y\n")
+    assert "await your trust" in said and "Gemini CLI hooks, MCP" in said and "Left to you in Claude Code" in said
     installed = everything(settled.home)
-    assert {name for name in before if installed[name] != before[name]} == set(DOTFILES) - {
-        ".config/opencode/opencode.json"
-    }
+    assert {name for name in before if installed[name] != before[name]} == set(DOTFILES)
     assert all(installed[name][0] == before[name][0] for name in before)
     assert installed[".bashrc"][1].startswith(b"#!/bin/bash\n# agentlearnd: start\n")
     assert b"\n" not in installed[".config/fish/config.fish"][1].replace(b"\r\n", b"")
@@ -94,6 +95,31 @@ def test_edits_made_since_are_kept_even_without_the_ledger(settled):
     assert bashrc.read_bytes() == b"above\n" + DOTFILES[".bashrc"] + b"\nbelow\n"
     assert json.loads(settings.read_text()) == {"model": "x", "theme": "dark"}
     assert not [path for path in settled.home.rglob("*") if path.is_file() and b"agentlearnd" in path.read_bytes()]
+
+
+def test_the_mcp_server_can_be_left_out_and_added_later(settled):
+    before = everything(settled.home)
+    succeed(settled, "setup", "--yes", "--no-mcp")
+    assert "Nothing to change" in succeed(settled, "setup")
+    assert everything(settled.home)[".claude.json"] == before[".claude.json"]
+    succeed(settled, "setup", "--yes", "--mcp")
+    assert "mcpServers" in (settled.home / ".gemini/settings.json").read_text()
+    succeed(settled, "uninstall", "--yes")
+    assert everything(settled.home) == before
+
+
+@pytest.mark.parametrize("private_first", [True, False])
+def test_a_private_instance_leaves_the_hooks_of_the_default_one(user, private_first):
+    write_files(user.home, {".claude/other": ""})
+    private = {"AGENTLEARND_HOME": str(user.base / "own")}
+    for env in (private, {}) if private_first else ({}, private):
+        succeed(user, "setup", "--yes", env=env)
+    installed = everything(user.home)
+    assert "Unset it" in succeed(user, "uninstall", "--yes", env=private)
+    assert everything(user.home) == installed
+    assert stat.S_IMODE(installed[".claude.json"][0]) == 0o600
+    succeed(user, "uninstall", "--yes")
+    assert [name for name, (_, content) in everything(user.home).items() if content] == [".gitconfig"]
 
 
 def test_a_created_file_stays_once_the_user_has_added_to_it(user):

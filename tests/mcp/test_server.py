@@ -58,6 +58,7 @@ async def test_only_the_tools_that_change_nothing_say_so():
     writers = {name for name, tool in listed.items() if not tool.annotations.read_only_hint}
     assert (writers, len(listed)) == ({"report_gotcha", "rate_hint", "record_diagnosis"}, 9)
     assert "does not prove a shared repair: reread" in listed["mine_failure_patterns"].description
+    assert max(len(tool.description) for tool in listed.values()) <= 100  # Each request of an agent pays for them.
 
 
 async def test_an_agent_reports_finds_and_rates_a_gotcha(served, root):

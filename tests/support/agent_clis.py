@@ -22,7 +22,7 @@ def _claude_code(url):
         "DISABLE_TELEMETRY": "1",
         "DISABLE_AUTOUPDATER": "1",
     }
-    argv = ["--permission-mode", "default", "--allowedTools", "Bash,Read,Edit,Write,Agent", "-p"]
+    argv = ["--permission-mode", "default", "--allowedTools", "Bash,Read,Edit,Write,Agent,mcp__agentlearnd", "-p"]
     return env, {".claude/settings.json": "{}\n"}, argv
 
 
@@ -100,6 +100,11 @@ class AgentCli:
         with patch.dict(os.environ, self.env, clear=True):
             path = agent.hook_file()
         write_files(path.parent, {path.name: agent.installed(path.read_text() if path.exists() else None)})
+        return self
+
+    def set_up(self):
+        """The real `setup`, which finds this agent among the others on PATH."""
+        self.user.cli("setup", "--yes", "--no-systemd", "--shell", "bash", env=self.env, check=True)
         return self
 
     def argv(self, prompt, *options):

@@ -19,7 +19,9 @@ def carry_out(plan: Plan, args: argparse.Namespace) -> bool:
     if plan.actions:
         print("This would:" if args.dry_run else "This will:")
     for action in plan.actions:
-        print(f"  {action.title:<19} {action.summary}")
+        print(f"  {action.title:<22} {action.summary}")
+    for note in plan.notes:
+        print(note)
     if args.dry_run:
         for edit in filter(None, (action.edit for action in plan.actions)):
             print(f"\n{edit.diff(tilde(edit.path))}")

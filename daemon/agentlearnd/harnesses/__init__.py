@@ -8,13 +8,14 @@ from typing import Literal
 from agentlearnd_client.agents import AGENTS
 
 NAMES = tuple(AGENTS)
+Part = Literal["hooks", "transcript", "install", "control", "tools"]
 
 
-def load(harness: str, part: Literal["hooks", "transcript", "control", "install"]) -> ModuleType:
+def load(harness: str, part: Part) -> ModuleType:
     """Import one part of one agent, so that a process pays only for what it uses."""
     return import_module(f"{__name__}.{AGENTS[harness].folder}.{part}")
 
 
-def can_be_started(harness: str) -> bool:
-    """An agent without a `control` module is steered through its hooks alone."""
-    return find_spec(f"{__name__}.{AGENTS[harness].folder}.control") is not None
+def has(harness: str, part: Part) -> bool:
+    """Two parts may be left out: `control`, for `agent start`, and `tools`, which registers the MCP server."""
+    return find_spec(f"{__name__}.{AGENTS[harness].folder}.{part}") is not None

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import agentlearnd_client
-from agentlearnd.core.errors import UserError
 from agentlearnd.harnesses import jsonc
 from agentlearnd.harnesses.installing import Probe
 from agentlearnd.harnesses.jsonc import Node
@@ -57,19 +56,17 @@ def _is_ours(value: object) -> bool:
 
 def installed(text: str | None, wanted: Mapping[str, list[Handler]]) -> str:
     """New groups go last and older lines are updated where they stand: Codex trusts a hook by its position."""
-    if text is None or jsonc.is_blank(text):
-        text = text or ""
-        text += "\n" * (text.lstrip("\ufeff")[-1:] not in "\n") + "{}\n"
+    text = jsonc.or_empty_object(text)
     while (edited := _next_edit(text, wanted)) is not None:
         text = edited
     return text
 
 
 def _next_edit(text: str, wanted: Mapping[str, list[Handler]]) -> str | None:
-    root = _expect(jsonc.parse(text), dict, "the file")
+    root = jsonc.expect(jsonc.parse(text), dict, "the file")
     if not (table := root.member("hooks")):
         return jsonc.appended(text, root, {event: [{"hooks": ours}] for event, ours in wanted.items()}, "hooks")
-    _expect(table, dict, '"hooks"')
+    jsonc.expect(table, dict, '"hooks"')
     missing = {event: list(ours) for event, ours in wanted.items()}
     for entry in entries(root):
         if entry.event is not table.member(entry.event.key or "") or not missing.get(entry.event.key or ""):
@@ -78,7 +75,7 @@ def _next_edit(text: str, wanted: Mapping[str, list[Handler]]) -> str | None:
             return jsonc.replaced(text, entry.handler, current)
     for event, ours in missing.items():
         if ours and (groups := table.member(event)):
-            return jsonc.appended(text, _expect(groups, list, f'"hooks.{event}"'), {"hooks": ours})
+            return jsonc.appended(text, jsonc.expect(groups, list, f'"hooks.{event}"'), {"hooks": ours})
         if ours:
             return jsonc.appended(text, table, [{"hooks": ours}], event)
     return None
@@ -92,34 +89,11 @@ def removed(text: str) -> str | None:
 
 
 def _without(text: str, entry: Entry) -> str:
-    """Take out the handler, with whatever held nothing else."""
     root = jsonc.parse(text)
-    table = root.member("hooks") or root
-    levels = [(entry.handlers, entry.handler), (entry.event, entry.group), (table, entry.event), (root, table)]
-    parent, child = next((level for level in levels if _holds_more(text, *level)), levels[-1])
-    return jsonc.without(text, parent, child)
-
-
-def _holds_more(text: str, parent: Node, child: Node) -> bool:
-    """Another child, or a comment."""
-    return bool((text[parent.start + 1 : child.lead] + text[child.end : parent.end - 1]).strip(", \t\r\n"))
-
-
-def _expect(node: Node, kind: type, name: str) -> Node:
-    if not isinstance(node.value, kind):
-        raise UserError(f"{name} should hold a JSON {'object' if kind is dict else 'array'}")
-    return node
-
-
-def read(path: Path) -> Node:
-    """For `doctor`, which reports a missing or broken file by itself: such a file reads as empty."""
-    try:
-        return jsonc.parse(path.read_text(encoding="utf-8"))
-    except (OSError, ValueError, UserError):
-        return jsonc.parse("{}")
+    return jsonc.pruned(text, [root, root.member("hooks") or root, *entry])
 
 
 def probe(path: Path, session: str, cwd: str) -> Probe:
-    ours = next(entry.handler for entry in entries(read(path)) if entry.event.key == "SessionStart")
+    ours = next(entry.handler for entry in entries(jsonc.read(path)) if entry.event.key == "SessionStart")
     argv = ["/bin/sh", "-c", *(str(node.value) for node in ours.children if node.key == "command")]
     return Probe(argv, {"hook_event_name": "SessionStart", "source": "startup", "session_id": session, "cwd": cwd})

@@ -3,6 +3,8 @@
 import json
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
 
 from agentlearnd.core.errors import UserError
 
@@ -29,6 +31,11 @@ class Node:
     def member(self, key: str) -> "Node | None":
         return next((child for child in reversed(self.children) if child.key == key), None)
 
+    def table(self, key: str) -> dict[str, object]:
+        """A member that should be an object; empty if it is missing or is something else."""
+        child = self.member(key)
+        return child.value if child and isinstance(child.value, dict) else {}
+
 
 def parse(text: str) -> Node:
     if len(text) > MAX_CHARS:
@@ -44,6 +51,29 @@ def parse(text: str) -> Node:
 
 def is_blank(text: str) -> bool:
     return _skip(text, 0) == len(text)
+
+
+def read(path: Path) -> Node:
+    """For `doctor`, which reports a missing or broken file by itself: such a file reads as empty."""
+    try:
+        return parse(path.read_text(encoding="utf-8"))
+    except (OSError, ValueError, UserError):
+        return parse("{}")
+
+
+def expect(node: Node, kind: type, name: str) -> Node:
+    if not isinstance(node.value, kind):
+        raise UserError(f"{name} should hold a JSON {'object' if kind is dict else 'array'}")
+    return node
+
+
+def or_empty_object(text: str | None) -> str:
+    """A file that is missing, or holds only comments, gets an object to add to."""
+    text = text or ""
+    if not is_blank(text):
+        return text
+    is_at_line_start = text.lstrip("\ufeff")[-1:] in ("", "\n")
+    return text + ("{}\n" if is_at_line_start else "\n{}\n")
 
 
 def appended(text: str, parent: Node, value: object, key: str | None = None) -> str:
@@ -84,6 +114,18 @@ def without(text: str, parent: Node, child: Node) -> str:
     if index and child.comma is None and (comma := parent.children[index - 1].comma):
         return text[:comma] + text[comma + 1 : start] + rest
     return text[:start] + rest
+
+
+def pruned(text: str, lineage: list[Node]) -> str:
+    """Take out the last of `lineage`, which starts at the root, with whatever held nothing else."""
+    levels = list(pairwise(lineage))
+    parent, child = next((level for level in reversed(levels) if _holds_more(text, *level)), levels[0])
+    return without(text, parent, child)
+
+
+def _holds_more(text: str, parent: Node, child: Node) -> bool:
+    """Another child, or a comment."""
+    return bool((text[parent.start + 1 : child.lead] + text[child.end : parent.end - 1]).strip(", \t\r\n"))
 
 
 def _value(text: str, start: int) -> Node:

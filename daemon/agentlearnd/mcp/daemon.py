@@ -9,9 +9,7 @@ from pydantic import Field
 from agentlearnd_client.autostart import call
 from agentlearnd_client.connection import DaemonError
 
-Directory = Annotated[
-    str, Field(max_length=4096, description="Any directory in the project. By default, where this server was started.")
-]
+Directory = str
 Limit = Annotated[int, Field(ge=1, le=50)]
 Offset = Annotated[int, Field(ge=0)]
 

@@ -1,4 +1,4 @@
-"""Tools for diagnoses and their patterns. A tool's docstring is its description, which the model reads."""
+"""Tools for diagnoses and their patterns. A tool's docstring is its description, so it is short."""
 
 import secrets
 from collections.abc import Callable
@@ -16,13 +16,13 @@ SESSION = f"mcp:{secrets.token_hex(6)}"
 
 
 def list_diagnoses(cwd: Directory = ".", limit: Limit = 20, offset: Offset = 0) -> dict[str, Any]:
-    """List the diagnoses of this project's past failures, the latest first, without their evidence."""
+    """Diagnoses of past failures, latest first."""
     found = ask("diagnoses", cwd=cwd, limit=limit, offset=offset)
     return {"notice": DATA_NOTICE, "diagnoses": [_summary(diagnosis) for diagnosis in found]}
 
 
 def get_diagnosis(id: str) -> dict[str, Any]:
-    """Fetch one diagnosis, with its evidence."""
+    """One diagnosis, with its evidence."""
     return _whole(ask("diagnosis", id=id))
 
 
@@ -31,26 +31,20 @@ def mine_failure_patterns(
         list[str], Field(min_length=1, max_length=MAX_MINED_IDS, json_schema_extra={"uniqueItems": True})
     ],
 ) -> dict[str, Any]:
-    """Group 1 to 50 distinct diagnoses by type and exact root cause, with paths, ids and numbers masked and error
-    codes kept. Inconclusive diagnoses are listed apart. An unknown, repeated or invalid id fails the whole call.
-    A shared fingerprint does not prove a shared repair: reread the diagnoses with get_diagnosis before you act.
-    """
+    """Group diagnoses by cause. A shared fingerprint does not prove a shared repair: reread them first."""
     mined = ask("mine_patterns", ids=diagnosis_ids)
     return {"notice": DATA_NOTICE, **mined, "patterns": [_pattern(pattern) for pattern in mined["patterns"]]}
 
 
 def record_diagnosis(
     type: AgentFailure,
-    root_cause: Annotated[str, Field(max_length=MAX_CAUSE_CHARS, description="One sentence.")],
-    evidence: Annotated[str, Field(max_length=MAX_EVIDENCE_CHARS, description="What you saw that shows it.")] = "",
+    root_cause: Annotated[str, Field(max_length=MAX_CAUSE_CHARS)],
+    evidence: Annotated[str, Field(max_length=MAX_EVIDENCE_CHARS)] = "",
     status: Literal["supported", "inconclusive"] = "supported",
-    command: Annotated[str, Field(max_length=2000, description="The command or tool call concerned.")] = "",
+    command: Annotated[str, Field(max_length=2000)] = "",
     cwd: Directory = ".",
 ) -> dict[str, Any]:
-    """Record why your own work went wrong. The types are intent_plan (you misread the task or planned badly),
-    tool_interaction (you misused a tool), evidence_grounding (you assumed or misread a fact), control_flow (you looped
-    or stopped too soon) and policy (you broke a rule). A supported diagnosis needs evidence. It cannot be changed.
-    """
+    """Record why your own work went wrong. A supported diagnosis needs evidence."""
     said = {"type": type, "root_cause": root_cause, "evidence": evidence, "status": status, "command": command}
     return _whole(ask("record_diagnosis", cwd=cwd, session=SESSION, **said))
 

@@ -1,4 +1,4 @@
-"""Tools for gotchas. A tool's docstring is its description, which the model reads."""
+"""Tools for gotchas. A tool's docstring is its description, which each request of an agent pays for."""
 
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -10,46 +10,44 @@ from agentlearnd.core.text.quoting import DATA_NOTICE, fenced, quoted
 from agentlearnd.mcp.daemon import Directory, Limit, Offset, ask
 
 MAX_DIFF_CHARS = 2000
-MAX_OUTPUT_CHARS = 1 << 20
+Output = Annotated[str, Field(max_length=1 << 20)]
 
 
 def recall_fix(
-    error: Annotated[str, Field(max_length=MAX_OUTPUT_CHARS, description="The output, or just its error lines.")],
+    error: Output,
     cwd: Directory = ".",
 ) -> dict[str, Any]:
-    """Look up what fixed this same error before. An empty list means that no fix is known."""
+    """What fixed this error output before, if anything."""
     return _listing(ask("recall", cwd=cwd, text=error), with_diffs=True)
 
 
 def list_gotchas(cwd: Directory = ".", limit: Limit = 20, offset: Offset = 0) -> dict[str, Any]:
-    """List this project's known failures with their fixes, the best proven first."""
+    """This project's known failures and fixes, best first."""
     return _listing(ask("gotchas", cwd=cwd, limit=limit, offset=offset))
 
 
 def search_gotchas(
     text: Annotated[str, Field(min_length=1, max_length=500)], cwd: Directory = ".", limit: Limit = 10
 ) -> dict[str, Any]:
-    """Find this project's gotchas whose error, fix or command holds all of these words."""
+    """Known failures and fixes that hold all these words."""
     return _listing(ask("search", cwd=cwd, text=text, limit=limit))
 
 
 def report_gotcha(
-    error: Annotated[str, Field(max_length=MAX_OUTPUT_CHARS, description="The error, exactly as it was printed.")],
-    fix: Annotated[str, Field(max_length=MAX_FIX_CHARS, description="What to do, with real commands and paths.")],
+    error: Output,
+    fix: Annotated[str, Field(max_length=MAX_FIX_CHARS)],
     cwd: Directory = ".",
 ) -> dict[str, Any]:
-    """Record a failure and the fix that you saw work, so that it is offered when the error returns.
-    Leave out one-off mistakes in your own edits.
-    """
+    """Record an error, as printed, and the commands that you saw fix it. Not for one-off mistakes."""
     return _listing([ask("add", cwd=cwd, error=error, fix=fix, origin="agent")])
 
 
 def rate_hint(
-    id: Annotated[str, Field(min_length=1, max_length=80, description="The gotcha's id.")],
+    id: Annotated[str, Field(min_length=1, max_length=80)],
     helped: bool,
     cwd: Directory = ".",
 ) -> dict[str, Any]:
-    """Say whether a gotcha's fix worked when you tried it. This moves its confidence; do not rate one you only read."""
+    """Say whether a fix that you looked up and tried worked."""
     return _listing([ask("feedback", id=id, helped=helped, cwd=cwd)])
 
 

@@ -10,9 +10,8 @@ from agentlearnd.mcp import diagnoses, gotchas
 from agentlearnd_client import __version__
 
 INSTRUCTIONS = (
-    "agentlearnd remembers what fixed failing commands in this project, for the user and for other agents. "
-    "When a command fails, call recall_fix with its error before you investigate, and rate_hint once you have tried "
-    "the fix. When you have fixed something that will trip up the next person, call report_gotcha. "
+    "Remembers what fixed failing commands in this project. Its hooks show a known fix with the failure, so use "
+    "recall_fix for errors from elsewhere, such as CI. "
     f"{DATA_NOTICE}"
 )
 

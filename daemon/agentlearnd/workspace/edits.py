@@ -33,6 +33,7 @@ class Edit:
     path: Path
     before: str | None
     after: str | None
+    new_mode: int = 0o644
 
     def __post_init__(self) -> None:
         # Replacing a file needs only its folder's permission, but a read-only file is meant to stay as it is.
@@ -65,7 +66,7 @@ class Edit:
             self.path.resolve().unlink(missing_ok=True)
             return
         old = None if self.before is None else self.path.stat()
-        write_atomically(self.path, self.after.encode(errors="surrogateescape"))
+        write_atomically(self.path, self.after.encode(errors="surrogateescape"), self.new_mode)
         if old:  # Root in a container must not take over a file of the host's user.
             with suppress(OSError):
                 os.chown(self.path, old.st_uid, old.st_gid)

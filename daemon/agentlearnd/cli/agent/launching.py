@@ -14,7 +14,7 @@ from agentlearnd.core.text.terminal import one_line
 def launch(
     harness: str, cwd: str, args: str, task: str | None = None, resumed: dict[str, Any] | None = None
 ) -> dict[str, Any]:
-    if not harnesses.can_be_started(harness):
+    if not harnesses.has(harness, "control"):
         raise UserError(f"{harness} cannot be started from here; start it yourself, and steer it through its hooks")
     try:
         order: dict[str, Any] = {"harness": harness, "cwd": cwd, "args": shlex.split(args), "task": task}

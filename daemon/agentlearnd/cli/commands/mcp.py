@@ -1,8 +1,6 @@
 """Serve the Model Context Protocol on stdin and stdout, so that an agent can look up and report gotchas.
 
-Register it with your agent, as in:
-
-    claude mcp add --scope user agentlearnd -- agentlearnd mcp
+`agentlearnd setup` registers it with your coding agents. Give any other client the command `agentlearnd mcp`.
 """
 
 import argparse

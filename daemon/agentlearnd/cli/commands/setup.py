@@ -1,4 +1,4 @@
-"""Install the hooks and completions for your shells, the hooks for your coding agents, and the systemd user service.
+"""Install the hooks for your shells and coding agents, completions, the MCP server and the systemd user service.
 
 It lists what it will change, and asks first. Run it again after you move the installation or add an agent.
 `agentlearnd uninstall` undoes it.
@@ -30,6 +30,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="--no-relay puts no pty between you and the shell, and sees output only in tmux; it is remembered",
     )
     parser.add_argument("--no-agents", action="store_true", help="leave the coding agents alone")
+    parser.add_argument(
+        "--mcp",
+        action=argparse.BooleanOptionalAction,
+        help="--no-mcp does not register the MCP server with your agents; it is remembered",
+    )
     parser.add_argument("--no-systemd", action="store_true", help="leave systemd alone; hooks then start the daemon")
 
 
@@ -37,6 +42,7 @@ def run(args: argparse.Namespace) -> int:
     os.umask(os.umask(0) | 0o022)  # zsh refuses completions in a folder that others can write to.
     ledger = Ledger.load()
     ledger.relay = ledger.relay if args.relay is None else args.relay
+    ledger.mcp = ledger.mcp if args.mcp is None else args.mcp
     shell_names = args.shell or shells.users_shells()
     agents = [] if args.no_agents else present_agents()
     units = None if args.no_systemd else service.unit_folder()
@@ -51,6 +57,7 @@ def run(args: argparse.Namespace) -> int:
         print("There is no systemd user manager, so hooks will start the daemon themselves.")
     succeeded = carry_out(plan, args)
     if not args.dry_run:
+        ledger.adopt([] if home else plan.current)  # A private instance has no claim to what it found in place.
         stop_older_daemon()
         for agent in map(installer, agents):
             for problem in agent.problems():

@@ -11,6 +11,7 @@ from agentlearnd.config.places import find_places
 from agentlearnd.services.setup import purge
 from agentlearnd.services.setup.ledger import Ledger
 from agentlearnd.services.setup.plans import Action, plan_uninstall, tilde
+from agentlearnd_client.places import private_home
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +31,8 @@ def run(args: argparse.Namespace) -> int:
             for folder in dict.fromkeys((places.runtime, places.config, places.data))
             if folder.is_dir()
         ]
+    if home := private_home():
+        print(f"AGENTLEARND_HOME is set, so only what `setup` added for {home} is undone. Unset it for the rest.")
     succeeded = carry_out(plan, args)
     if not plan.actions and succeeded:
         print("Nothing is installed.")

@@ -4,7 +4,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from agentlearnd.harnesses import hook_table
+from agentlearnd.harnesses import hook_table, jsonc
 from agentlearnd.harnesses.installing import Probe, folder
 from agentlearnd_client.agent_hook import LONGEST_IDLE, WAKE_STATUS
 
@@ -50,5 +50,5 @@ def probe(session: str, cwd: str) -> Probe:
 
 
 def problems() -> list[str]:
-    switch = hook_table.read(hook_file()).member("disableAllHooks")
+    switch = jsonc.read(hook_file()).member("disableAllHooks")
     return [f'all hooks are off: remove "disableAllHooks" from {hook_file()}'] if switch and switch.value else []

@@ -8,7 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from agentlearnd.harnesses import hook_table
+from agentlearnd.harnesses import hook_table, jsonc
 from agentlearnd.harnesses.installing import Probe, folder
 
 TITLE = "Codex"
@@ -40,7 +40,7 @@ def probe(session: str, cwd: str) -> Probe:
 
 
 def problems() -> list[str]:
-    if not (ours := list(hook_table.entries(hook_table.read(hook_file())))):
+    if not (ours := list(hook_table.entries(jsonc.read(hook_file())))):
         return []
     path = hook_file().with_name("config.toml")
     try:

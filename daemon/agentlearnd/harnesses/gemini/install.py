@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from agentlearnd.harnesses import hook_table
+from agentlearnd.harnesses import hook_table, jsonc
 from agentlearnd.harnesses.installing import Probe, folder
 
 TITLE = "Gemini CLI"
@@ -31,8 +31,7 @@ def probe(session: str, cwd: str) -> Probe:
 
 
 def problems() -> list[str]:
-    node = hook_table.read(hook_file()).member("hooksConfig")
-    switches = node.value if node and isinstance(node.value, dict) else {}
+    switches = jsonc.read(hook_file()).table("hooksConfig")
     if switches.get("enabled") is False:
         return [f'all hooks are off: set "hooksConfig.enabled" to true in {hook_file()}']
     if isinstance(disabled := switches.get("disabled"), list) and NAME in disabled:

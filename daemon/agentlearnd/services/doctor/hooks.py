@@ -7,7 +7,8 @@ from pathlib import Path
 
 from agentlearnd.core.errors import UserError
 from agentlearnd.harnesses.installing import installer
-from agentlearnd.services.doctor import agent_trip, shell_trip
+from agentlearnd.harnesses.registering import registrar
+from agentlearnd.services.doctor import agent_trip, mcp_trip, shell_trip
 from agentlearnd.services.doctor.findings import RUN_SETUP, Finding
 from agentlearnd.services.doctor.scratch import FAILING_COMMAND, scratch_home, teach
 from agentlearnd.services.doctor.state import check_activation
@@ -15,7 +16,7 @@ from agentlearnd.services.setup import service, shells
 from agentlearnd.services.setup.ledger import Ledger
 from agentlearnd.services.setup.plans import setup_targets, tilde
 from agentlearnd.services.setup.targets import Target, present_agents
-from agentlearnd.workspace.edits import Edit
+from agentlearnd.workspace.edits import Edit, read_exactly
 from agentlearnd_client.autostart import call
 from agentlearnd_client.connection import DaemonError
 from agentlearnd_client.places import private_home
@@ -41,6 +42,8 @@ def check_hooks(completions: Callable[[str], str]) -> Iterator[Finding]:
         for target in sound if learning.state == "ok" else ():
             if target.kind == "agent":
                 yield from _check_agent(home, target)
+            elif target.kind == "mcp":
+                yield _check_server(home, target)
             elif target.kind == "shell":
                 yield _check_shell(home, target, has_private_home)
 
@@ -104,3 +107,15 @@ def _check_agent(home: Path, target: Target) -> Iterator[Finding]:
         yield Finding(target.title, "failed", str(error), f"reinstall agentlearnd, and {RUN_SETUP}")
     for problem in installer(target.name).problems():
         yield Finding(target.title, "failed", *problem.split(": ", 1))
+
+
+def _check_server(home: Path, target: Target) -> Finding:
+    where, text = tilde(target.path), read_exactly(target.path) or ""
+    if (tools := registrar(target.name)) and tools.is_turned_off():
+        return Finding(target.title, "note", "the server is registered, but turned off in the agent's settings")
+    if target.removed(text) == text:
+        return Finding(target.title, "note", f"{where} has an entry of your own, which was not tried")
+    try:
+        return Finding(target.title, "ok", mcp_trip.round_trip(home))
+    except (UserError, DaemonError, OSError) as error:
+        return Finding(target.title, "failed", str(error), f"reinstall agentlearnd, and {RUN_SETUP}")

@@ -2,17 +2,17 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
 
+import platformdirs
 from pydantic import BaseModel, ValidationError
 
 from agentlearnd.config.places import make_private
 from agentlearnd.core.errors import UserError
 from agentlearnd.core.project import digest
-from agentlearnd.services.setup.targets import Target
+from agentlearnd.services.setup.targets import Kind, Target
 from agentlearnd.workspace.edits import Edit, read_exactly
 from agentlearnd.workspace.files import write_atomically
-from agentlearnd_client.places import config_dir, data_dir
+from agentlearnd_client.places import NAME, config_dir, data_dir
 
 LEDGER_NAME = "setup.json"
 
@@ -30,7 +30,7 @@ class Residue(BaseModel):
 
 
 class Entry(BaseModel):
-    kind: Literal["shell", "completions", "agent", "service"]
+    kind: Kind
     name: str
     created: bool
     residue: Residue | None = None
@@ -40,19 +40,25 @@ class Ledger(BaseModel):
     files: dict[Path, Entry] = {}
     folders: list[Path] = []  # that we created
     relay: bool = True
+    mcp: bool = True
 
     @staticmethod
     def path() -> Path:
         return Path(data_dir()) / LEDGER_NAME
 
     @classmethod
-    def load(cls) -> "Ledger":
+    def load(cls, path: Path | None = None) -> "Ledger":
+        path = path or cls.path()
         try:
-            return cls.model_validate_json(cls.path().read_bytes())
+            return cls.model_validate_json(path.read_bytes())
         except FileNotFoundError:
             return cls()
         except ValidationError:
-            raise UserError(f"{cls.path()} is damaged; delete it, and run the command again") from None
+            raise UserError(f"{path} is damaged; delete it, and run the command again") from None
+
+    @classmethod
+    def of_default_instance(cls) -> "Ledger":
+        return cls.load(platformdirs.user_data_path(NAME) / LEDGER_NAME)
 
     def save(self) -> None:
         self._note_missing(self.path().parent)
@@ -62,23 +68,37 @@ class Ledger(BaseModel):
 
     def install(self, target: Target, edit: Edit) -> None:
         """The record is written first, so that an interruption leaves nothing unrecorded."""
-        if target.path not in self.files or edit.before is None or target.removed(edit.before) == edit.before:
-            before = None if edit.before is None else target.removed(edit.before)
-            residue = _residue(target.removed(edit.after or "") or "", before or "") if before else None
-            self.files[target.path] = Entry(kind=target.kind, name=target.name, created=before is None, residue=residue)
+        self._record(target, edit.before, edit.after or "")
         self._note_missing(target.path.resolve().parent)
         self.save()
         edit.apply()
 
+    def adopt(self, targets: list[Target]) -> None:
+        """Record files that were up to date already, and the choices, which may have changed no file."""
+        for target in targets:
+            if target.path not in self.files and (text := read_exactly(target.path)):
+                self._record(target, text, text)
+        if self.files:
+            self.save()
+
     def removing(self, target: Target) -> Edit:
         text = read_exactly(target.path)
+        return Edit(target.path, text, self._original(target, text))
+
+    def _record(self, target: Target, before: str | None, after: str) -> None:
+        original = self._original(target, before)
+        residue = _residue(target.removed(after) or "", original) if original else None
+        self.files[target.path] = Entry(kind=target.kind, name=target.name, created=original is None, residue=residue)
+
+    def _original(self, target: Target, text: str | None) -> str | None:
+        """The file as it would be had we never touched it."""
         if text is None or (rest := target.removed(text)) == text:
-            return Edit(target.path, text, text)
+            return text
         if entry := self.files.get(target.path):
             rest = rest or (None if entry.created else "")
             if rest is not None and (residue := entry.residue) and residue.of == digest(rest):
                 rest = rest[: residue.start] + residue.text + rest[residue.end :]
-        return Edit(target.path, text, rest)
+        return rest
 
     def close(self) -> None:
         """Delete the ledger, and those of our folders that nothing has been put in since."""

@@ -7,10 +7,20 @@ from pathlib import Path
 
 from agentlearnd import harnesses
 from agentlearnd.core.errors import UserError
+from agentlearnd.harnesses.installing import installer
+from agentlearnd.harnesses.registering import registrar
 from agentlearnd.services.setup import service, shells
 from agentlearnd.services.setup.ledger import Ledger
 from agentlearnd.services.setup.shell_init import SHELLS
-from agentlearnd.services.setup.targets import Target, agent_target, own_file
+from agentlearnd.services.setup.targets import (
+    Kind,
+    Target,
+    agent_target,
+    mcp_targets,
+    one_for_each_file,
+    own_file,
+    shares_one_file,
+)
 from agentlearnd.workspace.edits import Edit
 from agentlearnd_client.autostart import stop_daemon
 from agentlearnd_client.places import private_home, running_daemon
@@ -29,14 +39,12 @@ class Plan:
     actions: list[Action] = field(default_factory=list)
     current: list[Target] = field(default_factory=list)  # need no change
     refused: list[str] = field(default_factory=list)  # files that cannot be changed safely, and why
+    notes: list[str] = field(default_factory=list)  # what the plan leaves to the user
 
     def consider(self, targets: Iterable[Target], edit_of: Callable[[Target], Edit]) -> list[tuple[Target, Edit]]:
-        """The edits that change something: one a file, however many names lead to it."""
+        """The edits that change something."""
         edits = []
-        by_file: dict[Path, Target] = {}
-        for target in targets:
-            by_file.setdefault(target.path.resolve(), target)
-        for target in by_file.values():
+        for target in one_for_each_file(targets):
             try:
                 edit = edit_of(target)
             except (UserError, OSError) as error:
@@ -63,7 +71,8 @@ def setup_targets(
     for shell in shell_names:
         targets += [shells.rc_target(shell, path, ledger.relay) for path in shells.start_files(shell)]
         targets.append(_completions_target(shell, shells.completions_file(shell), partial(completions, shell)))
-    targets += map(agent_target, agents)
+    for agent in agents:
+        targets += [agent_target(agent), *(mcp_targets(agent) if ledger.mcp else ())]
     return targets + [service.unit_target(units / name) for name in service.UNITS if units]
 
 
@@ -72,6 +81,10 @@ def plan_setup(ledger: Ledger, targets: list[Target]) -> Plan:
     edits = plan.consider(targets, Target.installing)
     for target, edit in edits:
         plan.add_edit(target, edit, partial(ledger.install, target, edit))
+    changed = {target.path for target, _ in edits}
+    for target in targets:
+        if target.kind == "mcp" and target.path in changed and (tools := registrar(target.name)) and tools.APPROVAL:
+            plan.notes.append(f"Left to you in {installer(target.name).TITLE}: {tools.APPROVAL}.")
     new_units = sum(target.kind == "service" for target, _ in edits)
     ours = new_units + sum(target.kind == "service" for target in plan.current)
     if ours == len(service.UNITS) and (new_units or not service.is_listening()):
@@ -80,18 +93,15 @@ def plan_setup(ledger: Ledger, targets: list[Target]) -> Plan:
 
 
 def plan_uninstall(ledger: Ledger) -> Plan:
-    """Looks wherever `setup` wrote, and wherever it would write today, in case the ledger was lost."""
     units = service.unit_folder()
-    targets = [_recorded(path, entry.kind, entry.name) for path, entry in ledger.files.items()]
-    for shell in SHELLS:
-        targets.append(shells.rc_target(shell, shells.rc_file(shell)))
-        targets.append(_completions_target(shell, shells.completions_file(shell)))
-    targets += [shells.rc_target("bash", Path.home() / name) for name in shells.BASH_PROFILES]
-    targets += map(agent_target, harnesses.NAMES)
-    if not private_home():
-        targets += [service.unit_target((units or service.default_unit_folder()) / name) for name in service.UNITS]
+    targets = [target for path, entry in ledger.files.items() for target in _recorded(path, entry.kind, entry.name)]
+    if private_home():  # Hooks serve every instance, so this one takes out only those that no other asked for.
+        shared = Ledger.of_default_instance()
+        targets = [target for target in targets if shared == ledger or target.path not in shared.files]
+    else:
+        targets += [target for target in _usual_targets(units) if _mentions_us(target.path)]
     plan = Plan()
-    edits = plan.consider([t for t in targets if t.path in ledger.files or _mentions_us(t.path)], ledger.removing)
+    edits = plan.consider(targets, ledger.removing)
     has_units = units and any(target.kind == "service" for target, _ in edits)
     if has_units:
         plan.actions.append(Action("systemd", f"stop and disable {service.SOCKET}", service.disable))
@@ -116,11 +126,30 @@ def _completions_target(shell: str, path: Path, content: Callable[[], str] = str
     return own_file("completions", shell, f"{shell} completions", path, content)
 
 
-def _recorded(path: Path, kind: str, name: str) -> Target:
-    if kind == "service":
-        return service.unit_target(path)
-    makers: dict[str, Callable[[str, Path], Target]] = {"shell": shells.rc_target, "agent": agent_target}
-    return makers.get(kind, _completions_target)(name, path)
+def _usual_targets(units: Path | None) -> list[Target]:
+    """Wherever `setup` would write today, in case the ledger was lost."""
+    targets = []
+    for shell in SHELLS:
+        targets.append(shells.rc_target(shell, shells.rc_file(shell)))
+        targets.append(_completions_target(shell, shells.completions_file(shell)))
+    targets += [shells.rc_target("bash", Path.home() / name) for name in shells.BASH_PROFILES]
+    for agent in harnesses.NAMES:
+        targets += [agent_target(agent), *mcp_targets(agent)]
+    return targets + [service.unit_target((units or service.default_unit_folder()) / name) for name in service.UNITS]
+
+
+def _recorded(path: Path, kind: Kind, name: str) -> list[Target]:
+    match kind:
+        case "service":
+            return [service.unit_target(path)]
+        case "shell":
+            return [shells.rc_target(name, path)]
+        case "completions":
+            return [_completions_target(name, path)]
+        case "mcp":
+            return mcp_targets(name, path)
+        case "agent":
+            return [agent_target(name, path), *(mcp_targets(name, path) if shares_one_file(name) else ())]
 
 
 def _mentions_us(path: Path) -> bool:
