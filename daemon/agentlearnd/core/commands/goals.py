@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from agentlearnd.core.commands.arguments import SCRIPT_RUNNERS, Arguments, arguments_of, is_path
 from agentlearnd.core.commands.effects import Effect
@@ -39,6 +39,7 @@ class Goal:
 
     call: Call
     directory: str
+    excerpt_directory: str = field(default=".", compare=False)  # where the call's excerpt starts
 
     @property
     def program(self) -> str:

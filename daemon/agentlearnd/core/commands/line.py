@@ -1,19 +1,22 @@
 """A command line as the calls that it makes."""
 
-import posixpath
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Literal
 
 from agentlearnd.core.commands import git
 from agentlearnd.core.commands.effects import Effect, effect_of
+from agentlearnd.core.commands.excerpts import PLUMBING, Excerpt, Placed, clip_marked, excerpts
 from agentlearnd.core.commands.launchers import Launched, see_through
-from agentlearnd.core.commands.syntax import Simple, Token, tokenise
+from agentlearnd.core.commands.moves import MOVES, Whereabouts
+from agentlearnd.core.commands.syntax import Simple, Token, parse
 from agentlearnd.core.commands.tools import FILTERS
 
 MAX_CACHED_CHARS = 512
-_PLUMBING = re.compile(r"( (2>&1|[12&]?> ?/dev/null)){1,3}$")
+_PLAIN_WRAPPER = re.compile(r"""[\w/]+ -l?c ('[^']*'|"[^"$`\\]*")""")
+_VIEWERS = frozenset("tail head cat less more grep egrep rg wc cut tr column nl".split())
 _KEEPS_THE_END = ("tail", "tee", "cat")
 
 
@@ -37,6 +40,8 @@ class Call:
     filters: str = ""  # what its output goes through, as typed
     tail_lines: int | None = None  # how many of them `tail` lets through
     in_block: bool = False
+    # What to type to do the same again. Unlike `text`, it keeps the guards and assignments around the call.
+    excerpt: Excerpt | None = field(default=None, compare=False)
 
     @property
     def subcommand(self) -> str:
@@ -69,6 +74,9 @@ class Line:
                     return call
         return self.calls[-1]
 
+    def with_excerpts(self, change: Callable[[Excerpt], Excerpt]) -> "Line":
+        return Line(tuple(replace(call, excerpt=call.excerpt and change(call.excerpt)) for call in self.calls))
+
 
 def parse_line(text: str) -> Line:
     """Never fails, and always finds at least one call."""
@@ -76,25 +84,58 @@ def parse_line(text: str) -> Line:
 
 
 def _parse(text: str) -> Line:
-    source, tokens = tokenise(text)
+    parsed = parse(text)
     calls: list[Call] = []
-    directories = ["."]  # one for each open subshell
-    for item in _pipelines(tokens):
+    placed: list[Placed] = []
+    whereabouts = [Whereabouts()]  # one for each open subshell
+    before_list = whereabouts[0]
+    for item in _pipelines(parsed.tokens):
         if item == "(":
-            directories.append(directories[-1])
+            whereabouts.append(before_list := whereabouts[-1])
         elif isinstance(item, str):
-            directories = directories[:-1] or ["."]
+            whereabouts = whereabouts[:-1] or [Whereabouts()]
+            before_list = whereabouts[-1]
         else:
-            call = _call(source, *item, directories[-1])
-            if call.tool in ("cd", "pushd"):
-                target = next((word for word in call.words if word == "-" or word[:1] != "-"), "~")
-                directories[-1] = posixpath.normpath(posixpath.join(directories[-1], target))
+            pipeline, then = item
+            call, is_followed = _call(parsed.source, pipeline, then, whereabouts[-1].directory), False
+            if call.tool in MOVES and call.stages == 1:
+                whereabouts[-1], is_followed = whereabouts[-1].after(call.tool, call.words)
+            if then == "&":  # The whole list ran in a shell of its own.
+                whereabouts[-1] = before_list
+            elif then == ";":
+                before_list = whereabouts[-1]
             calls.append(call)
-    if len(calls) == 1 and calls[0].tool in ("sh", "bash", "zsh") and calls[0].words[:-1] in (("-c",), ("-lc",)):
-        inner = _parse(calls[0].words[-1])
-        if inner.main.role != "look":  # One made of `test`, `echo` and `exit` is a script in its own right.
-            return inner
+            placed.append(_placed(call, pipeline, is_followed))
+    if len(calls) == 1 and (inner := _inner_line(calls[0], text)):
+        return inner
+    calls = [replace(call, excerpt=excerpt) for call, excerpt in zip(calls, excerpts(parsed, placed), strict=True)]
     return Line(tuple(calls) or (Call(text=text[:200]),))
+
+
+def _inner_line(call: Call, text: str) -> Line | None:
+    """The line that `sh -c` is given."""
+    if call.tool not in ("sh", "bash", "zsh") or call.words[:-1] not in (("-c",), ("-lc",)):
+        return None
+    inner = _parse(call.words[-1])
+    if inner.main.role == "look":  # One made of `test`, `echo` and `exit` is a script in its own right.
+        return None
+    if _PLAIN_WRAPPER.fullmatch(text.strip()):
+        return inner
+    return inner.with_excerpts(lambda _: Excerpt(clip_marked(text.strip())))
+
+
+def _placed(call: Call, pipeline: list[Simple], is_followed: bool) -> Placed:
+    later = pipeline[call.stage + 1 :]
+    only_shown = all(command.words[:1] and command.words[0] in _VIEWERS and not command.outputs for command in later)
+    return Placed(
+        start=pipeline[0].start,
+        own_end=pipeline[call.stage].end if only_shown else None,
+        tool=call.tool,
+        words=call.words,
+        effect=call.effect,
+        directory=call.directory,
+        is_followed=is_followed,
+    )
 
 
 _parse_cached = lru_cache(maxsize=256)(_parse)
@@ -130,7 +171,7 @@ def _call(source: bytes, pipeline: list[Simple], then: str, directory: str) -> C
     fed = [word for earlier in launched[:stage] if earlier.tool == "cat" for word in earlier.words]
     start, end = command.block or (pipeline[0].start, pipeline[-1].end if results else command.end)
     return Call(
-        text=_PLUMBING.sub("", source[start:end].decode(errors="replace")),
+        text=PLUMBING.sub("", source[start:end].decode(errors="replace")),
         tool=worker.tool,
         script=worker.script,
         launch=worker.launch,

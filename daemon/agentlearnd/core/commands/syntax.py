@@ -11,6 +11,7 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 MAX_PARSED_CHARS = 4096
+ELLIPSIS = "…"  # as a word of a command, it marks text that was not kept
 
 _BASH = Language(tree_sitter_bash.language())
 _OPERATORS = {"&&", "||", ";", "|", "|&", "&", "(", ")"}
@@ -19,8 +20,8 @@ _BLOCKS = {"for_statement", "c_style_for_statement", "while_statement", "if_stat
 _SKIPPED = {"comment", "function_definition", "heredoc_body", "heredoc_start", "heredoc_end"}
 _HEREDOC = re.compile(r"(?<!<)<<-?[ \t]*['\"\\]?([A-Za-z_]\w{0,40})['\"]?")
 _QUOTING = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""", re.S)
-_FISH_JOINS = re.compile(r"; ?(and|or) ")
-_FISH_SUBSTITUTION = re.compile(r"(?<=[\w/][ =])\((?=\w)")
+_FISH_JOINS = re.compile(rb"[;\n] *(and|or) ")
+_FISH_SUBSTITUTION = re.compile(rb"(?<=[\w/][ =])\(\w(?:[^()]|\([^()]*\))*\)")
 
 
 @dataclass(slots=True)
@@ -40,17 +41,31 @@ class Simple:
 Token = Simple | str
 
 
-def tokenise(line: str) -> tuple[bytes, list[Token]]:
-    """The source that was parsed, which is `line` unless that had to be shortened or respelled, and its tokens."""
-    line = _FISH_JOINS.sub(lambda join: " && " if join[1] == "and" else " || ", line)
+@dataclass(frozen=True, slots=True)
+class Parsed:
+    source: bytes  # the line as typed, unless it had to be shortened
+    root: Node
+    tokens: list[Token]
+    is_cut: bool  # its end is missing
+
+
+def parse(line: str) -> Parsed:
+    """A here-document whose body had to go is spelled with ELLIPSIS."""
     if len(line) > MAX_PARSED_CHARS:
-        line = _without_heredoc_bodies(line)[:MAX_PARSED_CHARS]
+        line = _without_heredoc_bodies(line)
+    is_cut, line = len(line) > MAX_PARSED_CHARS, line[:MAX_PARSED_CHARS]
     source = line.encode(errors="replace")
-    root = Parser(_BASH).parse(source).root_node
+    root = Parser(_BASH).parse(_with_bash_joins(source)).root_node
     if root.has_error:
-        source = _FISH_SUBSTITUTION.sub("$(", _without_heredoc_bodies(line)).encode(errors="replace")
-        root = Parser(_BASH).parse(source).root_node
-    return source, _flatten(root, source)
+        source = _without_heredoc_bodies(line).encode(errors="replace")
+        masked = _FISH_SUBSTITUTION.sub(lambda found: b"_" * len(found[0]), _with_bash_joins(source))
+        root = Parser(_BASH).parse(masked).root_node
+    return Parsed(source, root, _flatten(root, source), is_cut)
+
+
+def _with_bash_joins(source: bytes) -> bytes:
+    """Of the same length, so that the tree's offsets still index the line as typed."""
+    return _FISH_JOINS.sub(lambda join: (b"&&" if join[1] == b"and" else b"||").ljust(len(join[0])), source)
 
 
 def _without_heredoc_bodies(text: str) -> str:
@@ -60,7 +75,7 @@ def _without_heredoc_bodies(text: str) -> str:
             closing = None if line.strip() == closing else closing
         elif opening := _HEREDOC.search(line):
             closing = opening[1]
-            kept.append(f"{line[: opening.start()]}<<<…{line[opening.end() :]}")
+            kept.append(f"{line[: opening.start()]}<<<{ELLIPSIS}{line[opening.end() :]}")
         else:
             kept.append(line)
     return "\n".join(kept)
@@ -83,7 +98,10 @@ def _flatten(root: Node, source: bytes) -> list[Token]:
                     _redirect(last, part, source)
                 else:
                     last.words.append("test" if kind == "test_command" else _word(part, source))
-        elif kind.endswith("_redirect") and last is not None:
+        elif kind.endswith("_redirect"):
+            if last is None or node.prev_sibling is None:  # A command of its own, which empties a file.
+                last = Simple(node.start_byte, node.end_byte, block=block)
+                tokens.append(last)
             _redirect(last, node, source)
             if kind == "heredoc_redirect":  # The rest of its line is parsed as part of it.
                 stack += [(child, block) for child in reversed(node.children)]
@@ -94,7 +112,8 @@ def _flatten(root: Node, source: bytes) -> list[Token]:
 
 
 def _redirect(command: Simple, node: Node, source: bytes) -> None:
-    command.end = max(command.end, node.end_byte)
+    if not source[command.end : node.start_byte].strip(b" \t\\\n"):  # Or else it redirects a group around it.
+        command.end = max(command.end, node.end_byte)
     if node.type != "file_redirect":
         command.heredoc = True
         return

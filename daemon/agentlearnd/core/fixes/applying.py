@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from agentlearnd.core.commands import Call, parse_line
 from agentlearnd.core.commands.goals import Goal, match
+from agentlearnd.core.fixes.advice import vetted
 from agentlearnd.core.fixes.shell_text import with_root
 from agentlearnd.core.fixes.steps import DirectoryStep, NoteStep, PatchStep, RerunStep, RunStep, Step, VariableStep
 from agentlearnd.core.gotchas.gotcha import Gotcha
@@ -37,7 +38,7 @@ def why_by_hand(step: Step) -> str | None:
 
 def can_apply(steps: Sequence[Step]) -> bool:
     """Whether `fix` can do anything with these steps."""
-    return any(why_by_hand(step) is None for step in steps)
+    return any(why_by_hand(step) is None for step in vetted(steps))
 
 
 def suited_steps(gotcha: Gotcha, failed: Goal, root: str, *, universal: bool) -> tuple[Step, ...]:

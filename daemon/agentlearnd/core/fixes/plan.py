@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from agentlearnd.core.commands.goals import Goal
+from agentlearnd.core.fixes.advice import doubt_about, vetted
 from agentlearnd.core.fixes.applying import call_in, suited_steps, why_by_hand
 from agentlearnd.core.fixes.hazards import hazard
 from agentlearnd.core.fixes.steps import DirectoryStep, RerunStep, Step
@@ -33,7 +34,7 @@ class Fix:
         fix = TypeAdapter(cls).validate_python({**plan, "universal": plan["gotcha"]["universal"]})
         failed = Goal(call_in(fix.command, fix.root), fix.cwd)
         steps = suited_steps(fix.gotcha, failed, fix.root, universal=fix.universal)
-        return replace(fix, gotcha=replace(fix.gotcha, steps=steps))
+        return replace(fix, gotcha=replace(fix.gotcha, steps=vetted(steps)))
 
     @property
     def automatic(self) -> list[Step]:
@@ -50,7 +51,9 @@ class Fix:
     @property
     def can_rerun(self) -> bool:
         """Not when the line was stored only in part, or when the fix is to run another."""
-        is_whole = bool(self.command) and "…" not in self.command and not why_by_hand(RerunStep(command=self.command))
+        is_whole = bool(self.command) and not (
+            doubt_about(self.command) or why_by_hand(RerunStep(command=self.command))
+        )
         return is_whole and not any(isinstance(step, RerunStep) for step in self.gotcha.steps)
 
     @property

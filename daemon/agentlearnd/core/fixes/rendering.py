@@ -4,6 +4,7 @@ import difflib
 import shlex
 from collections.abc import Sequence
 
+from agentlearnd.core.fixes.advice import vetted
 from agentlearnd.core.fixes.steps import (
     ROOT,
     DirectoryStep,
@@ -55,7 +56,7 @@ def _quoted(value: str, expands: bool) -> str:
 
 def render_fix(steps: Sequence[Step], root: str = "$PWD") -> str:
     """One line. When it is too long the longest steps are cut, so that each step still shows."""
-    parts = [render_step(step, root) for step in steps]
+    parts = [render_step(step, root) for step in vetted(steps)]
     width = MAX_FIX_CHARS
     while len(text := "; then ".join(clip(part, width) for part in parts)) > MAX_FIX_CHARS and width > 40:
         width -= 10

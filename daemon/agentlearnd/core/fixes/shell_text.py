@@ -1,8 +1,12 @@
 """Writes variables, directories and paths into shell code, so that they stay data."""
 
+import re
 import shlex
 
 from agentlearnd.core.fixes.steps import ROOT, VariableStep
+
+_HOME = re.compile(r"~[\w.-]*|\$HOME|\$\{HOME\}")
+_NOT_ONE_CHAIN = re.compile(r"[;\n#]|\|\||(?<![&>|])&(?![&>])(?!$)")
 
 
 def quote(text: str, shell: str) -> str:
@@ -13,6 +17,19 @@ def quote(text: str, shell: str) -> str:
     if shlex.quote(text) == text and "%" not in text:
         return text
     return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
+
+
+def in_directory(path: str, command: str, *, comes_back: bool = False) -> str:
+    """The command, run in another directory and not at all if that is missing.
+
+    With `comes_back` it runs in the shell itself, where `source` has its effect, and not in a subshell.
+    """
+    home, slash, rest = path.partition("/")
+    place = home + slash + (rest and shlex.quote(rest)) if _HOME.fullmatch(home) else shlex.quote(path)
+    if _NOT_ONE_CHAIN.search(command):
+        end = "\n" if re.search("[\n#]", command) else " " if command.endswith("&") else "; "
+        command = f"{{ {command}{end}}}"
+    return f"cd {place} && {command} && cd -" if comes_back else f"(cd {place} && {command})"
 
 
 def with_root(command: str, root: str, shell: str) -> str:

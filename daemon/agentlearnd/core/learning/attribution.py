@@ -7,7 +7,7 @@ from agentlearnd.core.commands.goals import Goal, Match, match
 from agentlearnd.core.commands.tools import FORMATTERS
 from agentlearnd.core.fixes.steps import DirectoryStep, RerunStep, Step
 from agentlearnd.core.learning.candidates import Candidate, gather, left_the_code
-from agentlearnd.core.learning.changes import portable
+from agentlearnd.core.learning.changes import line_to_rerun, portable, without_repeats
 from agentlearnd.core.learning.choosing import choose
 from agentlearnd.core.learning.closure import Reason
 from agentlearnd.core.learning.corrections import Standing, is_asked_for, standing_of
@@ -63,7 +63,7 @@ def attribute(
         chosen = [c for c in chosen if c.effect is not Effect.CLEAN or c.link is Link.NAMED or _rebuilds(pending)]
     if len(chosen) > MAX_STEPS:
         return Finding("unattributed")
-    if steps := (*(candidate.step for candidate in chosen), *correction):
+    if steps := (*without_repeats([candidate.step for candidate in chosen]), *correction):
         return Finding("fixed", steps)
     if pending.got_past is not None:
         return Finding("superseded")
@@ -144,7 +144,7 @@ def _correction(pending: Pending, difference: Match, passed: Goal, root: str, ri
 
 def _rerun(goal: Goal, difference: Match, root: str) -> RerunStep:
     return RerunStep(
-        command=portable(goal.call.text, root),
+        command=portable(line_to_rerun(goal), root),
         added=tuple(portable(word, root) for word in difference.added),
         removed=tuple(portable(word, root) for word in difference.removed),
     )

@@ -1,15 +1,19 @@
 """Turns the calls of a run into changes that could be part of a fix."""
 
 import re
-import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from agentlearnd.core.commands import Effect, tools
+from agentlearnd.core.commands import Effect, parse_line, tools
 from agentlearnd.core.commands.arguments import arguments_of
+from agentlearnd.core.commands.excerpts import Excerpt
 from agentlearnd.core.commands.goals import Goal
-from agentlearnd.core.fixes.steps import ROOT, RunStep, VariableStep
+from agentlearnd.core.commands.moves import MOVES
+from agentlearnd.core.commands.syntax import ELLIPSIS
+from agentlearnd.core.fixes.rendering import render_step
+from agentlearnd.core.fixes.shell_text import in_directory
+from agentlearnd.core.fixes.steps import ROOT, RunStep, Step, VariableStep
 from agentlearnd.core.learning.journal import Change
 from agentlearnd.core.learning.runs import SAID_CHARS, Run
 from agentlearnd.core.redaction import Redactor
@@ -20,7 +24,7 @@ _BOOKKEEPING = re.compile(
 )
 _SETS_VARIABLES = ("export", "unset", "set", "declare", "typeset", "=")
 _EXPORTS_ALL = ("set -a", "set -o allexport")
-_MOVES = ("cd", "pushd", "popd")
+_HERE = re.compile(r"\$PWD\b|\$\{PWD\}|\$?\(pwd\)|`pwd`")
 _REPORTS_A_CHANGE = re.compile(
     r"(?i:\b((creat|install|start|generat|appl[iy]|import|updat|remov|add|sav|enabl|initiali[sz])(ed|ing)|wrote"
     r"|written)\b)"
@@ -47,7 +51,7 @@ def changes_of(goal: Goal, run: Run, root: str, redactor: Redactor) -> Iterator[
     # A function such as `conda activate` shows itself only by the variables that it changed.
     changed_shell = is_main and call.role == "work" and len(run.parts) == 1 and _changed_variables(run)
     effect = Effect.SHELL if changed_shell else call.effect
-    if effect in (Effect.LOOK, Effect.CHECK) or call.tool in _MOVES or call.tool in tools.EDITORS | tools.AGENTS:
+    if effect in (Effect.LOOK, Effect.CHECK) or call.tool in MOVES or call.tool in tools.EDITORS | tools.AGENTS:
         return
     if call.role == "work" and arguments_of(call).rehearsals - {"-c"}:  # A compiler's -c still writes.
         return
@@ -58,8 +62,8 @@ def changes_of(goal: Goal, run: Run, root: str, redactor: Redactor) -> Iterator[
         effect = Effect.SETUP
     if effect is not Effect.QUERY or (call.tool == "git" and call.subcommand in ("add", "commit")):
         step = run_step(goal, root, in_shell=effect is Effect.SHELL)
-        if call.tool == "source" and any(part.goal.call.text in _EXPORTS_ALL for part in run.parts):
-            step = replace(step, command=f"set -a; {step.command}; set +a")
+        if call.tool == "source" and any(option in step.command for option in _EXPORTS_ALL):
+            step = replace(step, command=f"{step.command}; set +a")
         effect = Effect.CLEAN if call.tool in ("hash", "rehash") else effect
         silent = not run.said.strip()
         # What `run` and `exec` print is another program's.
@@ -78,10 +82,56 @@ def changes_of(goal: Goal, run: Run, root: str, redactor: Redactor) -> Iterator[
 
 
 def run_step(goal: Goal, root: str, *, in_shell: bool = False, stays_up: bool = False) -> RunStep:
-    command, cwd = portable(goal.call.text, root) + " &" * (goal.call.then == "&"), goal.directory
-    if not goal.is_inside:  # A step's own directory is always inside the project.
-        command, cwd = f"(cd {shlex.quote(cwd) if cwd[0] == '/' else cwd} && {command})", "."
+    """The step that does again what this call did, with the guards and assignments that it was typed with."""
+    excerpt = _excerpt_of(goal)
+    command, cwd = portable(excerpt.text, root), goal.excerpt_directory
+    if cwd.startswith(("/", "~", "$")):  # A step's own directory is always inside the project.
+        command, cwd = in_directory(cwd, command, comes_back=in_shell), "."
     return RunStep(command=command, cwd=cwd, in_shell=in_shell, stays_up=stays_up)
+
+
+def line_to_rerun(goal: Goal) -> str:
+    """What runs this call again from the call's own directory. It is marked as cut where no text does."""
+    excerpt = _excerpt_of(goal)
+    if not goal.is_inside:
+        return in_directory(goal.excerpt_directory, excerpt.text)
+    if excerpt.is_bare:
+        return goal.call.text
+    return excerpt.text if goal.excerpt_directory == goal.directory else f"{ELLIPSIS}; {goal.call.text}"
+
+
+def without_repeats(steps: Sequence[Step]) -> tuple[Step, ...]:
+    """Steps from one line may each begin with the same `source` or `export`, which is needed only once."""
+    kept: list[Step] = []
+    for step in steps:
+        if isinstance(step, RunStep):
+            for earlier in kept:
+                step = _without_opening(step, earlier)
+        if step not in kept:
+            kept.append(step)
+    return tuple(kept)
+
+
+def _without_opening(step: RunStep, earlier: Step) -> RunStep:
+    if isinstance(earlier, RunStep) and earlier.cwd == step.cwd:
+        # What ran in a process of its own has left no variable or directory behind.
+        calls = parse_line(earlier.command).calls
+        if not earlier.in_shell and any(call.role == "shell" for call in calls):
+            return step
+        done = earlier.command
+    elif isinstance(earlier, VariableStep):
+        done = render_step(earlier)
+    else:
+        return step
+    opening = re.match(rf"{re.escape(done)}\s*(&&|;|\n)\s*(?!(and|or) )(?=\S)", step.command)
+    if opening is None or "||" in step.command or "$?" in step.command:
+        return step
+    return replace(step, command=step.command[opening.end() :])
+
+
+def _excerpt_of(goal: Goal) -> Excerpt:
+    """A call that an earlier release saved has none, and its guards are not known."""
+    return goal.call.excerpt or Excerpt(goal.call.text).marked_as_cut()
 
 
 def portable(text: str, root: str) -> str:
@@ -105,20 +155,32 @@ def _variables(goal: Goal, run: Run, root: str, redactor: Redactor) -> list[Vari
     typed = _typed_values(goal)
     if typed is None:
         return None
+    if goal.call.tool == "=":
+        typed = {name: spelled for name, spelled in typed.items() if name in run.env}  # The others are not exported.
+    if typed and _excerpt_of(goal).is_guarded:
+        return None
     steps = []
     for name, spelled in typed.items():
+        if _is_computed(name, spelled or "", run.env.get(name) or ""):
+            return None
         if name in run.env:
             value = run.env[name]
-        elif run.env or goal.call.tool == "=":
-            continue  # It had that value already, or is not exported.
+        elif run.env:
+            continue  # It had that value already.
         else:  # Agents do not report variables.
-            value = spelled and re.sub(r"\$\{?PWD\}?|\$\(pwd\)", lambda _: _absolute(goal, root), spelled)
+            value = spelled and _HERE.sub(lambda _: _absolute(goal, root), spelled)
             if value and re.search(r"[$`~]", re.sub(rf"\$\{{?{name}\b\}}?", "", value)):
                 return None
             value = value and redactor.value(name, value)
         value, extends = _new_part(name, spelled or "", value)
         steps.append(VariableStep(name=name, value=value and portable(value, root), extends=extends))
     return steps
+
+
+def _is_computed(name: str, spelled: str, value: str) -> bool:
+    """Whether the value came from a command, or from a variable that may have. It may be a secret, and go stale."""
+    rest = re.sub(rf"\$\{{?({name}|HOME)\b", "", _HERE.sub("", spelled))
+    return "(" in rest or "`" in rest or ("$" in rest and not value.startswith("/"))
 
 
 def _absolute(goal: Goal, root: str) -> str:

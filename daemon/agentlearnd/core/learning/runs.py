@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from agentlearnd.core.commands import Call, Effect, Line, parse_line
+from agentlearnd.core.commands.excerpts import Excerpt
 from agentlearnd.core.commands.goals import Goal
 from agentlearnd.core.commands.tools import LOOKERS
 from agentlearnd.core.diagnosis import FINGERPRINT_PREFIX, diagnose, shows_error, verdict_of
@@ -68,17 +69,20 @@ class Run:
 
 
 def read_line(command: str, redactor: Redactor) -> Line:
-    return parse_line(redactor.text(plain_text(bounded(command, MAX_COMMAND_CHARS))))
+    text = plain_text(bounded(command, MAX_COMMAND_CHARS))
+    line = parse_line(redactor.text(text))
+    is_as_typed = text.strip() == command.replace("\r\n", "\n").strip()
+    return line if is_as_typed else line.with_excerpts(Excerpt.marked_as_cut)
 
 
 def goals_of(line: Line, cwd: str, root: str) -> list[Goal]:
-    def place(call: Call) -> str:
-        if call.directory.startswith(("~", "$")):
-            return call.directory
-        directory = posixpath.normpath(posixpath.join(cwd, call.directory))
+    def place(path: str) -> str:
+        if path.startswith(("~", "$")):
+            return path
+        directory = posixpath.normpath(posixpath.join(cwd, path))
         return relative_to(root, directory) or directory
 
-    return [Goal(call, place(call)) for call in line.calls]
+    return [Goal(call, place(call.directory), place((call.excerpt or call).directory)) for call in line.calls]
 
 
 def may_have_failed(line: Line, exit_code: int | None) -> bool:

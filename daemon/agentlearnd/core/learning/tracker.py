@@ -11,7 +11,7 @@ from agentlearnd.core.diagnosis.cause import Cause
 from agentlearnd.core.events import Verdict
 from agentlearnd.core.fixes.steps import Step
 from agentlearnd.core.learning.attribution import attempts_at, attribute, reruns
-from agentlearnd.core.learning.changes import changes_of, run_step
+from agentlearnd.core.learning.changes import changes_of, line_to_rerun, run_step
 from agentlearnd.core.learning.closure import Closure, Reason
 from agentlearnd.core.learning.journal import Change, Edit, Journal
 from agentlearnd.core.learning.merging import step_key
@@ -123,7 +123,7 @@ class Tracker:
         closure = Closure(
             reason=reason,
             cause=pending.cause,
-            command=goal.call.text,
+            command=line_to_rerun(goal),
             cwd=goal.inside,
             tool=goal.call.tool,
             goal=goal.key,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from agentlearnd.core.diagnosis.cause import Cause
 from agentlearnd.core.fixes.steps import Step
 from agentlearnd.core.gotchas.gotcha import Gotcha
+from agentlearnd.core.learning.changes import line_to_rerun
 from agentlearnd.core.learning.merging import includes
 from agentlearnd.core.learning.runs import Run
 from agentlearnd.core.project import Project
@@ -55,7 +56,7 @@ class Hinter:
             project=project.id,
             session=run.session,
             source=run.source,
-            command=goal.call.text,
+            command=line_to_rerun(goal),
             cwd=goal.inside,
             at=run.at,
         )
