@@ -24,7 +24,7 @@ _PIECE = re.compile(
     r"|(?P<newline>\n)|(?P<dollar>\$)",
     re.S,
 )
-_PIECE_IN_QUOTES = re.compile(r"(?P<skip>\\.)|(?P<quote>\")|(?P<dollar>\$)|(?P<close>\))", re.S)
+_PIECE_IN_QUOTES = re.compile(r"(?P<skip>\\.)|(?P<quote>\")|(?P<dollar>\$)", re.S)
 _USE = re.compile(
     r"\$(?:\{[#!]?(?:\([^)}]*\))?(?P<braced>\w+|[?!@*])(?P<rest>[^}]*)\}|(?P<bare>[A-Za-z_]\w*|[\d?!@*#]))"
 )

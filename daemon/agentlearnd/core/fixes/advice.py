@@ -5,6 +5,7 @@ It is told from the step's text, so the same holds for steps that an earlier rel
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from agentlearnd.core.commands.leftovers import leftovers
@@ -16,21 +17,33 @@ from agentlearnd.core.text.visible import has_hidden, visible
 MAX_RUNNABLE_CHARS = 2000
 
 _CUT = re.compile(rf"(?<![^\s<])(?:{ELLIPSIS}|\[\.\.\.\])(?![^\s;)])|\S{ELLIPSIS}$")
+_EXPORT = re.compile(r"\b(?:export |set -\w*x\w* )(\w+)[= ]")
+_SOURCES = re.compile(r"(?:^|[;&]) *(?:source|\.) ", re.M)
+# A refusal inside a substitution does not stop the command, and these expansions have no such form.
+_MAY_CARRY_ON = re.compile(r"`|\$[^A-Za-z{]|\$\{(?!\w+\})|\$(status|pipestatus|last_pid|argv)\b| -\w*c ")
 
 
 def vetted(steps: Sequence[Step]) -> tuple[Step, ...]:
     """The same steps, but with advice in place of each command that would not do what it did."""
-    result, exported = [], set()
-    for step in steps:
-        if isinstance(step, VariableStep) and step.value:
-            exported.add(step.name)
-        if isinstance(step, RunStep | RerunStep):
-            if doubt := doubt_about(step.command, frozenset(exported)):
-                step = _as_advice(step, doubt, exported)
-            elif isinstance(step, RunStep) and step.in_shell:
-                exported.update(re.findall(r"\b(?:export |set -\w*x\w* )(\w+)[= ]", step.command))
-        result.append(step)
-    return tuple(result)
+    return tuple(
+        _vetted(step, steps[:index]) if isinstance(step, RunStep | RerunStep) else step
+        for index, step in enumerate(steps)
+    )
+
+
+def _vetted(step: RunStep | RerunStep, earlier: Sequence[Step]) -> Step:
+    in_shell = "\n".join(each.command for each in earlier if isinstance(each, RunStep) and each.in_shell)
+    variables = (each.name for each in earlier if isinstance(each, VariableStep) and each.value)
+    exported = frozenset((*variables, *_EXPORT.findall(in_shell)))
+    if not (doubt := doubt_about(step.command, exported)):
+        return step
+    command = step.command[:MAX_RUNNABLE_CHARS] + f" {ELLIPSIS}" * (len(step.command) > MAX_RUNNABLE_CHARS)
+    insisting = _insisting_on_variables(command, exported)
+    may_be_sourced = _SOURCES.search(f"{in_shell}\n{command}") and not _MAY_CARRY_ON.search(command)
+    if may_be_sourced and not doubt_about(insisting, exported):
+        return replace(step, command=insisting)
+    where = f" in {step.cwd}" if isinstance(step, RunStep) and step.cwd != "." else ""
+    return NoteStep(text=f"by hand{where} ({doubt}): " + visible(insisting).replace("\n", " ⏎ "))
 
 
 def doubt_about(command: str, exported: frozenset[str] = frozenset()) -> str | None:
@@ -51,15 +64,12 @@ def _doubt_about(command: str, exported: frozenset[str]) -> str | None:
     return None
 
 
-def _as_advice(step: RunStep | RerunStep, doubt: str, exported: Collection[str]) -> NoteStep:
-    """`${NAME:?}` stands for a variable that is gone, so that whoever copies the command cannot run it without."""
-    command = step.command[:MAX_RUNNABLE_CHARS] + f" {ELLIPSIS}" * (len(step.command) > MAX_RUNNABLE_CHARS)
+def _insisting_on_variables(command: str, exported: Collection[str]) -> str:
+    """With `${NAME:?}` for each variable that may be gone, so that a shell which lacks it refuses the command."""
     text, position = "", 0
     for leftover in leftovers(command, exported):
         if leftover.name and leftover.start >= position:
             name = leftover.name if leftover.name.isidentifier() else "VALUE"
             text += f"{command[position : leftover.start]}${{{name}:?}}"
             position = leftover.end
-    where = f" in {step.cwd}" if isinstance(step, RunStep) and step.cwd != "." else ""
-    lines = visible(text + command[position:]).replace("\n", " ⏎ ")
-    return NoteStep(text=f"by hand{where} ({doubt}): {lines}")
+    return text + command[position:]

@@ -34,7 +34,9 @@ class Fix:
         fix = TypeAdapter(cls).validate_python({**plan, "universal": plan["gotcha"]["universal"]})
         failed = Goal(call_in(fix.command, fix.root), fix.cwd)
         steps = suited_steps(fix.gotcha, failed, fix.root, universal=fix.universal)
-        return replace(fix, gotcha=replace(fix.gotcha, steps=vetted(steps)))
+        # Where the fix is to run another line, the one that failed is not run, even if that other is only advice.
+        command = "" if any(isinstance(step, RerunStep) for step in steps) else fix.command
+        return replace(fix, command=command, gotcha=replace(fix.gotcha, steps=vetted(steps)))
 
     @property
     def automatic(self) -> list[Step]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import Literal
 
 from agentlearnd.core.commands import Effect, parse_line, tools
@@ -104,11 +105,9 @@ def without_repeats(steps: Sequence[Step]) -> tuple[Step, ...]:
     """Steps from one line may each begin with the same `source` or `export`, which is needed only once."""
     kept: list[Step] = []
     for step in steps:
-        if isinstance(step, RunStep):
-            for earlier in kept:
-                step = _without_opening(step, earlier)
-        if step not in kept:
-            kept.append(step)
+        rest = reduce(_without_opening, kept, step) if isinstance(step, RunStep) else step
+        if rest not in kept:
+            kept.append(rest)
     return tuple(kept)
 
 
