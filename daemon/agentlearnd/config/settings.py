@@ -1,44 +1,29 @@
 """Reads and validates `config.toml`."""
 
+import os
+import re
+import stat
 import tomllib
 from pathlib import Path
-from typing import Annotated
 
-import re2
-from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
 
 from agentlearnd.config.agents import AgentSettings
 from agentlearnd.config.analyst import AnalystSettings
 from agentlearnd.config.control import ControlSettings
 from agentlearnd.config.history import HistorySettings
+from agentlearnd.config.privacy import PrivacySettings
 from agentlearnd.config.section import Section
 from agentlearnd.core.errors import UserError
 
 MAX_CONFIG_BYTES = 1 << 20
-
-
-def _checked_pattern(pattern: str) -> str:
-    options = re2.Options()
-    options.log_errors = False
-    try:
-        matches_nothing = re2.compile(pattern, options).fullmatch("")
-    except re2.error as error:
-        raise ValueError(f"not an RE2 pattern: {error.args[0].decode(errors='replace')}") from None
-    if matches_nothing:
-        raise ValueError("the pattern matches empty text")
-    return pattern
+_SPEAKS_OF_PRIVACY = re.compile("priv|ignor|redact", re.I)
 
 
 class LearningSettings(Section):
     pending_hours: PositiveFloat = 24
     pending_commands: PositiveInt = 200
     universal: bool = True
-
-
-class PrivacySettings(Section):
-    ignore_directories: tuple[str, ...] = ()
-    ignore_commands: tuple[str, ...] = ()
-    redact: tuple[Annotated[str, AfterValidator(_checked_pattern)], ...] = ()
 
 
 class RetentionSettings(Section):
@@ -59,17 +44,42 @@ class Settings(Section):
 def load_settings(path: Path) -> Settings:
     """A missing file gives the defaults; a bad one raises a UserError that names the key."""
     try:
-        if path.stat().st_size > MAX_CONFIG_BYTES:
-            raise UserError(f"{path}: larger than the limit of 1 MiB")
-        return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except FileNotFoundError:
-        return Settings()
+        return Settings.model_validate(tomllib.loads(_text_of(path)))
     except ValidationError as error:
         raise UserError(f"{path}: {describe_invalid(error)}") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UserError(f"{path}: {error}") from None
+
+
+def asks_no_more_than(path: Path, rules: PrivacySettings) -> bool:
+    """Whether a file that does not load is sure to hold no privacy rule beyond these."""
+    try:
+        text = _text_of(path)
+        if not _SPEAKS_OF_PRIVACY.search(text):
+            return True
+        tables = {name.lower(): table for name, table in tomllib.loads(text).items()}
+        own = PrivacySettings.model_validate(tables.pop("privacy", {}))
+    except (UserError, ValueError, RecursionError):
+        return False
+    return own == rules and not _SPEAKS_OF_PRIVACY.search(repr(tables))
+
+
+def _text_of(path: Path) -> str:
+    try:
+        info = path.stat()
+        if not stat.S_ISREG(info.st_mode) and path.resolve() != Path(os.devnull):
+            raise UserError(f"{path}: not a regular file")
+        if info.st_size > MAX_CONFIG_BYTES:
+            raise UserError(f"{path}: larger than the limit of 1 MiB")
+        return path.read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        if any(step.is_symlink() and not step.exists() for step in (path, *path.parents)):
+            raise UserError(f"{path}: a link leads to a file that is not there") from None
+        return ""
     except UnicodeDecodeError:
         raise UserError(f"{path}: not UTF-8; save it as UTF-8") from None
-    except (OSError, tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UserError(f"{path}: {error}") from None
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}") from None
 
 
 def describe_invalid(error: ValidationError) -> str:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any, ParamSpec, TypeVar, cast
 
 from agentlearnd.config.places import Places
-from agentlearnd.config.settings import Settings, load_settings
+from agentlearnd.config.settings import Settings, asks_no_more_than, load_settings
 from agentlearnd.core.errors import UserError
 from agentlearnd.core.project import Project
 from agentlearnd.services.timekeeping import Timekeeper
@@ -34,6 +34,7 @@ class App:
         self.db = Database(places.database)
         self.timekeeper = Timekeeper(lambda: self.clock(), projects.last_seen(self.db.reader))  # noqa: PLW0108
         self.settings = Settings()
+        self.rules_are_unknown = True  # The privacy rules could not be read, so nothing may be recorded.
         self.started = time.monotonic()
         self.stop_requested = asyncio.Event()
         # What is degraded, by topic, for `status`. Whoever sets an entry removes it on recovery.
@@ -45,7 +46,8 @@ class App:
         self._tasks: set[asyncio.Task[Any]] = set()
         self._worker = ThreadPoolExecutor(HEAVY_AT_ONCE, "heavy")
         self._config_file = str(places.config_file)
-        self._config_stamp: object = None
+        self._config_stamp: object = "not yet read"
+        self._has_settings = False
         self.refresh_settings()
 
     def part(self, make: Callable[["App"], T]) -> T:
@@ -82,21 +84,21 @@ class App:
         self.db.recover()
 
     def refresh_settings(self) -> None:
-        """Reread `config.toml` if it changed. A bad file leaves the last good settings in force."""
+        """Reread `config.toml` if it changed."""
         try:
             info = os.stat(self._config_file)
             stamp: object = (info.st_ino, info.st_size, info.st_ctime_ns)
-        except OSError:
-            stamp = None
+        except OSError as error:
+            stamp = (error.errno, os.path.islink(self._config_file))
         if stamp == self._config_stamp:
             return
         self._config_stamp = stamp
         try:
             self.settings = load_settings(self.places.config_file)
         except UserError as error:
-            self.problems["config"] = f"{error}; the last good settings stay in force"
-            log.warning("%s", self.problems["config"])
+            self._reject_settings(error)
             return
+        self._has_settings, self.rules_are_unknown = True, False
         self.problems.pop("config", None)
         for listener in self.on_settings_change:
             listener()
@@ -107,6 +109,14 @@ class App:
         await asyncio.gather(*self._tasks, return_exceptions=True)
         self._worker.shutdown(wait=False, cancel_futures=True)
         self.db.close()
+
+    def _reject_settings(self, error: UserError) -> None:
+        """The last good settings stay in force, unless there are none or the file may hold new privacy rules."""
+        goes_on = self._has_settings and asks_no_more_than(self.places.config_file, self.settings.privacy)
+        self.rules_are_unknown = not goes_on
+        outcome = "the last good settings stay in force" if goes_on else "nothing is recorded until it is corrected"
+        self.problems["config"] = f"{error}; {outcome}"
+        log.warning("%s", self.problems["config"])
 
     def _task_ended(self, task: asyncio.Task[Any]) -> None:
         self._tasks.discard(task)

@@ -25,6 +25,8 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         return print_json({"running": True, **status})
     state = "paused (`agentlearnd unpause`)" if status["paused"] else "running"
+    if status.get("halted"):
+        state = "not recording"
     print(f"agentlearnd {status['version']} is {state}: pid {status['pid']}, up {span(status['uptime_s'])}")
     rows = {"projects": "projects", "pending errors": "pending", "gotchas": "gotchas", "hints given": "hints"}
     for label, key in rows.items():

@@ -7,6 +7,7 @@ from pydantic import Field
 from agentlearnd.core.history.analysis import MAX_HINT_CHARS, MAX_HINTS
 from agentlearnd.server.rpc import InProject, Params, method
 from agentlearnd.services.app import App
+from agentlearnd.services.privacy import Privacy
 from agentlearnd.store import analyses, projects
 
 GRACE_SECONDS = 30
@@ -32,6 +33,7 @@ class ListParams(InProject):
 
 @method("analysis.start")
 async def start_analysis(app: App, params: StartParams) -> dict[str, int]:
+    app.part(Privacy).require_rules()
     project, seconds = await app.project(params.cwd), app.settings.analyst.timeout_seconds + GRACE_SECONDS
     await app.db.write(projects.remember, project, app.clock())
     return {"id": await app.db.write(analyses.start, project.id, params.session, app.clock(), seconds)}

@@ -120,6 +120,7 @@ class Add(Fields, InProject):
 
 @method("add")
 async def add(app: App, params: Add) -> dict[str, Any]:
+    app.part(Privacy).require_rules()
     if params.origin == "agent" and not app.part(Privacy).allows(params.cwd):
         raise UserError("nothing was recorded: learning is paused, or this directory is ignored")
     steps = catalog.written_steps(app, params.fix, params.commands)
@@ -135,6 +136,8 @@ class Edit(Fields, One):
 @method("edit")
 async def edit(app: App, params: Edit) -> dict[str, Any]:
     changes = params.changes("error", "archived")
+    if params.error or params.fix or params.commands:
+        app.part(Privacy).require_rules()
     if params.fix is not None or params.commands:
         changes["steps"] = catalog.written_steps(app, params.fix, params.commands)
     return catalog.view(await catalog.edit(app, params.id, **changes), app.clock())

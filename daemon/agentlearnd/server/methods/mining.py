@@ -40,5 +40,6 @@ async def record(app: App, params: RecordParams) -> list[dict[str, Any]]:
 
 
 def _refuse_if_paused(app: App) -> None:
+    app.part(Privacy).require_rules()
     if app.part(Privacy).paused:
         raise UserError("learning is paused; run `agentlearnd unpause` first")

@@ -83,6 +83,8 @@ async def report(app: App, params: Report) -> dict[str, Any]:
         duration_ms=params.duration_ms,
         pipestatus=params.pipestatus or (),
     )
+    if params.exit_code and (notice := app.part(Privacy).notice_for(params.session)):
+        return {"hint": None, "message": notice, "hint_id": None}
     answer = await app.part(Learner).finished(event, confirms=params.confirms)
     return {"hint": answer.hint, "message": answer.message, "hint_id": answer.hint_id}
 
@@ -116,6 +118,7 @@ async def unfixed(app: App, params: OfProject) -> list[dict[str, Any]]:
 
 @method("why")
 async def why(app: App, params: OfProject) -> dict[str, Any]:
+    app.part(Privacy).require_rules()
     project = await project_of(app, params)
     waiting = await _pending(app, project)
     closed = diagnoses.of_project(app.db.reader, project.id, limit=1)

@@ -28,6 +28,7 @@ async def status(app: App, params: Params) -> dict[str, Any]:
         "gotchas": gotchas.count(app.db.reader),
         "hints": app.part(Hinter).given,
         "paused": app.part(Privacy).paused,
+        "halted": app.part(Privacy).halt is not None,
         "problems": _problems(app),
     }
 
@@ -40,4 +41,5 @@ async def _catch_up(app: App) -> None:
 
 def _problems(app: App) -> list[str]:
     no_git = None if shutil.which("git") else "git is not on the daemon's PATH, so edits are found by a partial scan"
-    return list(filter(None, (*app.problems.values(), *app.db.problems(), app.timekeeper.problem(), no_git)))
+    found = (*app.problems.values(), *app.part(Privacy).problems(), *app.db.problems(), app.timekeeper.problem())
+    return list(filter(None, (*found, no_git)))

@@ -7,6 +7,7 @@ from pydantic import Field
 from agentlearnd.server.rpc import InProject, method
 from agentlearnd.services.app import App
 from agentlearnd.services.learning.learner import Learner
+from agentlearnd.services.privacy import Privacy
 from agentlearnd.services.sharing.exporting import export_page
 from agentlearnd.services.sharing.importing import Imports
 from agentlearnd.store.transfer import KINDS
@@ -32,4 +33,5 @@ async def export(app: App, params: ExportParams) -> dict[str, Any]:
 
 @method("import")
 async def import_(app: App, params: ImportParams) -> dict[str, Any]:
+    app.part(Privacy).require_rules()
     return await app.part(Imports).feed(await app.project(params.cwd), params.token, params.lines, params.last)

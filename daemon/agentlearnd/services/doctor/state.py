@@ -27,12 +27,14 @@ def check_environment(places: Places) -> Iterator[Finding]:
     if not shutil.which("git"):
         yield Finding("environment", "note", "git is not on PATH, so fewer file changes are seen", "install git")
     try:
-        load_settings(places.config_file)
+        rules = load_settings(places.config_file).privacy
     except UserError as error:
-        yield Finding("config", "failed", str(error), "correct the file")
+        yield Finding("config", "failed", str(error), "correct the file; a daemon that starts on it records nothing")
     else:
         state = "is valid" if places.config_file.exists() else "does not exist, so the defaults apply"
         yield Finding("config", "ok", f"{tilde(places.config_file)} {state}")
+        yield from (Finding("config", "failed", problem, "correct the pattern") for problem in rules.idle_patterns())
+        yield from (Finding("config", "note", problem, "check its spelling") for problem in rules.absent_directories())
 
 
 def check_daemon(places: Places) -> Iterator[Finding]:

@@ -37,6 +37,7 @@ async def record(
 ) -> Diagnosis:
     """Saying the same again in one session, as a retried call does, gives the first record."""
     privacy = app.part(Privacy)
+    privacy.require_rules()
     if not privacy.allows(cwd, command):
         raise UserError("nothing was recorded: learning is paused, or this directory or command is ignored")
     root_cause, evidence, command, session = (

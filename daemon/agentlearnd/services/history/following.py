@@ -59,7 +59,7 @@ class Follower:
             stop.set()
 
     async def _mine(self) -> None:
-        if self._app.part(Privacy).paused:
+        if self._app.part(Privacy).paused or self._app.rules_are_unknown:
             return
         silent = asyncio.subprocess.DEVNULL  # A traceback could quote a transcript.
         miner = await asyncio.create_subprocess_exec(*_MINER, stdin=silent, stdout=silent, stderr=silent)

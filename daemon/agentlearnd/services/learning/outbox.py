@@ -43,7 +43,7 @@ class Outbox:
                 return
             self._stored += len(batch)
             now, keep = self._app.clock(), self._app.settings.retention
-            if self._pruned != (due := (self._stored // PRUNE_EVERY, now // DAY)):
+            if self._pruned != (due := (self._stored // PRUNE_EVERY, now // DAY)) and not self._app.rules_are_unknown:
                 self._pruned = due
                 with suppress(StorageError):
                     await self._app.db.write(retention.prune, now, keep.history_days, keep.history_rows)

@@ -47,6 +47,8 @@ class Team:
         self._lock = asyncio.Lock()
 
     async def before_recall(self, project: Project, session: str) -> str | None:
+        if self._app.rules_are_unknown:
+            return None
         trusted = team.trust(self._app.db.reader, project.id)
         if trusted:
             last = self._readings.get(project.id)
@@ -87,6 +89,7 @@ class Team:
 
     async def read(self, project: Project) -> Reading:
         """Parses only the files that changed, and stores nothing."""
+        self._app.part(Privacy).require_rules()
         intake = Intake(self._app.part(Privacy).redactor, self._app.clock())
         return await asyncio.to_thread(_read, project, intake, self._readings.get(project.id, Reading()))
 

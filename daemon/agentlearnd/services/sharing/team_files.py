@@ -27,6 +27,7 @@ async def plan(app: App, project: Project, ids: list[str], home: str, names: lis
     if reading.problem:
         raise UserError(reading.problem)
     now = app.clock()
+    app.part(Privacy).require_rules()
     intake, anonymiser = Intake(app.part(Privacy).redactor, now), Anonymiser(project.root, home, names)
 
     def work(db: Db) -> dict[str, Any]:

@@ -17,6 +17,7 @@ class Texts:
 
     def message(self, text: str, redact: bool) -> str:
         """What is stored is what is delivered, so a message that redaction would change needs its sender's consent."""
+        self._app.part(Privacy).require_rules()
         safe = self._redacted(text)
         if (plain := plain_text(safe)) != (safer := self._redacted(plain)):  # Colour codes can split a secret.
             safe = safer
@@ -42,4 +43,6 @@ class Texts:
         return f"{shown}\n[{hidden} more characters are not shown]" if hidden > 0 else shown
 
     def _redacted(self, text: str) -> str:
+        if self._app.rules_are_unknown and text:
+            return "[not kept: config.toml cannot be read]"
         return self._app.part(Privacy).redactor.text(text)
