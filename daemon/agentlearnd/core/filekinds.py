@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from agentlearnd.core.commands import ecosystems
+from agentlearnd.core.tools import ecosystem_of_file
 
 _PROSE = re.compile(r"\.(md|rst|adoc|org)$|(^|/)(readme|changelog|notes|todo|license|authors|contributing)[^/]*$", re.I)
 _SETTINGS = re.compile(
@@ -36,7 +36,7 @@ def is_prose(path: str) -> bool:
 
 
 def is_settings(path: str) -> bool:
-    ecosystem = ecosystems.of_file(path)
+    ecosystem = ecosystem_of_file(path)
     return _SETTINGS.search(path) is not None or (ecosystem is not None and ecosystem.has_manifest(path))
 
 

@@ -8,21 +8,21 @@ from dataclasses import dataclass
 from agentlearnd.core.commands.effects import Effect
 from agentlearnd.core.commands.launchers import ASSIGNMENT
 from agentlearnd.core.commands.line import Call
+from agentlearnd.core.tools import Role, names_with, tool_named
+from agentlearnd.core.tools.general import OUTPUT_OPTIONS
 
-SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun")
+SCRIPT_RUNNERS = names_with(Role.SCRIPT_RUNNER)
 
 # They change what is printed, not what happens.
 _COSMETIC = re.compile(
     r"-[vq]+|--(verbose|quiet|silent|debug|(no-)?colou?r|no-progress|no-header|tb|reporter|log-?level|durations|trace"
     r"|no-fund|no-audit|nocapture|stacktrace|info|batch-mode|maxfail|exitfirst|bail)(=.*)?|--"
 )
-_COSMETIC_IN_TESTS = re.compile(r"-[xsvq]+|-r[fEsxXpPaAN]+|-count=1")
 _TAKES_NO_VALUE = re.compile(
     r"--(no-.*|force|release|all.*|fix|strict|yes|global|user|save.*|dev|offline|set-upstream|rebase"
     r"|recursive|upgrade|locked|frozen|watch|noEmit|write|noout|break-system-packages)|-W.+|-O.|-[a-zA-Z]\d+|-race"
     r"|-[DIL].+"
 )
-_BOOLEANS = {"git": "-u -f -a -d -D", "make": "-k -B -s", "pip": "-U -e", "npm": "-D -g", "apt-get": "-y", "apt": "-y"}
 _SELECTS = re.compile(
     r"--?(only|skip|exclude|deselect|filter|grep|limit|no-verify|passWithNoTests|exit-zero|if-present|ignore-errors?"
     r"|soft-fail)(-[\w-]+)?"
@@ -39,17 +39,10 @@ _REHEARSES = re.compile(
     r"|collect-only|co|count|list[\w-]*|show[\w-]*|print-[\w-]*|no-run|no-act"
     r"|fsyntax-only|syntax-check|check|noop)"
 )
-_SHORT_REHEARSALS = {
-    "-n": "git just ninja bash sh zsh hg stow rename",
-    "-c": "gcc g++ cc c++ clang clang++ gfortran",
-    "-E": "gcc g++ cc c++ clang clang++",
-    "-S": "gcc g++ cc c++ clang clang++",
-    "-l": "php",
-    "-t": "nginx",
-    "-N": "ctest",
-}
+# A one-letter option that is given a folder or a setting is seldom the one that picks tests.
+_NO_SELECTION = re.compile(r"-\w (\.\.?|no:\S+)")
+_SETTING = re.compile(rf"{ASSIGNMENT.pattern}|\+[a-z\d]")
 _TAKES_TWO = ("--arg", "--argjson", "--slurpfile", "--rawfile", "--param", "--stringparam")
-_OUTPUT_OPTIONS = ("-o", "--output", "-out", "--out", "--outfile", "--output-file")
 _PATH = re.compile(r"[^\s=:(){}|]*(/[^\s=(){}|]*|\w\.[A-Za-z]\w{0,7}(::\S+)?)|\.\.?")
 _TEST_FOLDER = re.compile(r"(\./)?(tests?|spec|t)\b|\./\.\.\.")
 
@@ -69,67 +62,76 @@ def is_path(word: str) -> bool:
 
 def arguments_of(call: Call, operands: Collection[str] = ()) -> Arguments:
     """`operands` are words that another line showed to be no option's value."""
-    checks = call.effect is Effect.CHECK
+    tool = tool_named(call.tool)
     targets, selectors, options, outputs = [], set(), [], list(call.outputs)
-    # In `bash -n x.sh` the option comes before the script.
-    rehearsals = {word for word in call.launch if _rehearses(call, word) or _REHEARSES.fullmatch(word)}
-    words = list(reversed(_with_dashes(call)))
+    # An interpreter's option comes before the script.
+    rehearsals = {word for word in call.launch if _rehearses(call, word)}
+    words = list(reversed(tool.plain_words(call.words) if tool.plain_words else call.words))
     while words:
         word = words.pop()
         name = word.partition("=")[0]
-        if _COSMETIC.fullmatch(word) or (call.tool in ("pytest", "go") and _COSMETIC_IN_TESTS.fullmatch(word)):
+        if _is_cosmetic(call, word):
             continue
-        if ASSIGNMENT.match(word) or re.match(r"\+[a-z\d]", word):
+        if _SETTING.match(word):
             options.append(word)
         elif not word.startswith("-") or word == "-":
             targets.append(word)
         elif _REHEARSES.fullmatch(name) or _rehearses(call, word):
             rehearsals.add(word)
         else:
-            selects = bool(_SELECTS.fullmatch(name) or (checks and _SELECTS_IN_CHECKS.fullmatch(name)))
-            if words and _takes(call, word, words[-1], selects) and (selects or words[-1] not in operands):
-                word = f"{word} {words.pop()}"
-                word += f" {words.pop()}" if words and name in _TAKES_TWO else ""
-            # A one-letter option that is given a folder or a setting is seldom the one that picks tests.
-            if selects and not re.fullmatch(r"-\w (\.\.?|no:\S+)", word):
-                selectors.add(word)
+            option = _with_value(call, word, words, operands)
+            if _selects(call, name) and not _NO_SELECTION.fullmatch(option):
+                selectors.add(option)
             else:
-                options.append(word)
-            if name in _OUTPUT_OPTIONS and word != name:
-                outputs.append(word[len(name) + 1 :])
-    if call.tool == "npm" and targets[:1] == ["ci"]:  # It is `install`, but for one thing.
-        options.append("ci")
-    targets = [posixpath.normpath(word) if is_path(word) else word for word in (*targets, *call.inputs)]
+                options.append(option)
+            if name in OUTPUT_OPTIONS and option != name:
+                outputs.append(option[len(name) + 1 :])
+    options += [word for word in targets[:1] if word in tool.variants.split()]
     return Arguments(
         _plain_targets(call, targets), frozenset(selectors), frozenset(rehearsals), tuple(options), tuple(outputs)
     )
 
 
-def _with_dashes(call: Call) -> tuple[str, ...]:
-    """tar takes its mode and its options as one word, with or without a dash."""
-    if call.tool != "tar" or not (letters := re.fullmatch(r"-?([a-zA-Z]+)", "".join(call.words[:1]))):
-        return call.words
-    modes = [letter for letter in letters[1] if letter in "cxtru"]
-    return (*modes, *call.words[1:], *(f"-{letter}" for letter in letters[1] if letter not in "cxtruf"))
+def _is_cosmetic(call: Call, word: str) -> bool:
+    return _COSMETIC.fullmatch(word) is not None or _matches(tool_named(call.tool).cosmetic, word)
 
 
 def _rehearses(call: Call, option: str) -> bool:
-    is_cluster = call.tool in ("rsync", "make") and re.fullmatch(r"-[a-zA-Z]*n[a-zA-Z]*", option)
-    return bool(is_cluster) or call.tool in _SHORT_REHEARSALS.get(option, "").split()
+    return _REHEARSES.fullmatch(option) is not None or _matches(tool_named(call.tool).rehearses, option)
 
 
-def _takes(call: Call, option: str, following: str, selects: bool) -> bool:
-    if "=" in option or following.startswith("-") or option in _BOOLEANS.get(call.tool, "").split():
+def _matches(pattern: str, word: str) -> bool:
+    return bool(pattern) and re.fullmatch(pattern, word) is not None
+
+
+def _selects(call: Call, name: str) -> bool:
+    if _SELECTS.fullmatch(name):
+        return True
+    return call.effect is Effect.CHECK and _SELECTS_IN_CHECKS.fullmatch(name) is not None
+
+
+def _with_value(call: Call, option: str, remaining: list[str], operands: Collection[str]) -> str:
+    """Takes the option's value, if it has one, off the end of `remaining`."""
+    if not remaining or not _takes(call, option, remaining[-1], operands):
+        return option
+    taken = [option, remaining.pop()]
+    if remaining and option in _TAKES_TWO:
+        taken.append(remaining.pop())
+    return " ".join(taken)
+
+
+def _takes(call: Call, option: str, following: str, operands: Collection[str]) -> bool:
+    if "=" in option or following.startswith("-"):
         return False
-    if _TAKES_NO_VALUE.fullmatch(option):
+    if option in tool_named(call.tool).flags.split() or _TAKES_NO_VALUE.fullmatch(option):
         return False
-    return selects or not (call.effect is Effect.CHECK and _TEST_FOLDER.match(following))
+    if _selects(call, option):
+        return True
+    is_test_folder = call.effect is Effect.CHECK and _TEST_FOLDER.match(following)
+    return following not in operands and not is_test_folder
 
 
 def _plain_targets(call: Call, targets: list[str]) -> tuple[str, ...]:
-    if call.tool in SCRIPT_RUNNERS:
-        first, *rest = targets[targets[:1] in (["run"], ["run-script"]) :] or ["install"]
-        return ({"i": "install", "add": "install", "ci": "install", "t": "test"}.get(first, first), *rest)
-    if call.tool == "git" and targets[:1] == ["switch"]:
-        return ("checkout", *targets[1:])
-    return () if call.tool == "make" and targets == ["all"] else tuple(targets)
+    targets = [posixpath.normpath(word) if is_path(word) else word for word in (*targets, *call.inputs)]
+    respell = tool_named(call.tool).plain_targets
+    return tuple(respell(targets) if respell else targets)

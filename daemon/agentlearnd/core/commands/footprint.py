@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from agentlearnd.core.commands.line import Call
-from agentlearnd.core.tools import Role, has_role, rows_of
-from agentlearnd.core.tools.general import ANY_TOOL, OUTPUT_OPTIONS
-from agentlearnd.core.tools.given import sort_words
-from agentlearnd.core.tools.rows import Harm, Tool
+from agentlearnd.core.tools import Role, has_role, is_known, tool_named
+from agentlearnd.core.tools.general import ANY_PROGRAM, OUTPUT_OPTIONS
+from agentlearnd.core.tools.given import Given, sort_words
+from agentlearnd.core.tools.rows import Harm, Use
 
 _NOT_A_FILE = re.compile(r"-?|/dev/.*|[^/]*:.*")
 _FILE_NAME = re.compile(r"[^=\s]*[./][^=\s]*")
@@ -56,14 +56,10 @@ def footprint_of(call: Call) -> Footprint:
 def footprint_of_program(tool: str, script: str | None, words: Sequence[str]) -> Footprint:
     name = posixpath.basename(script or tool)
     # A project's own `./install` is not the program of that name.
-    is_known = has_role(name, Role.PROJECT_SCRIPT) if script else bool(rows_of(name))
-    if not is_known:  # Its name may say what it does, as a subcommand would.
+    has_rows = has_role(name, Role.PROJECT_SCRIPT) if script else is_known(name)
+    if not has_rows:  # Its name may say what it does, as a subcommand would.
         name, words = "", [posixpath.splitext(name)[0], *words]
-    rows = _rows(name, words)
-    given = sort_words(words, {option for row in rows for option in row.valued.split()})
-    uses = [(use, rest) for row in rows for use in row.uses if (rest := use.match(given))]
-    if any(use.packages(rest) for use, rest in uses):  # A package may have any name.
-        uses = [(use, rest) for use, rest in uses if use not in ANY_TOOL.uses]
+    uses = _matching_uses(name, words)
     written = [*_named_outputs(name, words), *(path for use, rest in uses for path in use.writes(rest))]
     harms = [use.destroys for use, _ in uses if use.destroys]
     if has_role(name, Role.ENDS_PROCESSES):
@@ -82,11 +78,16 @@ def footprint_of_program(tool: str, script: str | None, words: Sequence[str]) ->
     )
 
 
-def _rows(name: str, words: Sequence[str]) -> tuple[Tool, ...]:
-    """The program's own rows, and the general ones unless its words are only data or are known to be harmless."""
-    rows = rows_of(name)
-    is_exempt = any(row.harmless and re.match(rf"({row.harmless})( |$)", " ".join(words)) for row in rows)
-    return rows if is_exempt or has_role(name, _TAKES_DATA) else (*rows, ANY_TOOL)
+def _matching_uses(name: str, words: Sequence[str]) -> list[tuple[Use, Given]]:
+    """Each use with the arguments after its subcommand. The general uses apply unless the words are only data."""
+    tool = tool_named(name)
+    given = sort_words(words, tool.valued.split())
+    own = [(use, rest) for use in tool.uses if (rest := use.match(given))]
+    names_packages = any(use.packages(rest) for use, rest in own)
+    is_harmless = tool.harmless and re.match(rf"({tool.harmless})( |$)", " ".join(words))
+    if names_packages or is_harmless or has_role(name, _TAKES_DATA):
+        return own
+    return own + [(use, rest) for use in ANY_PROGRAM if (rest := use.match(given))]
 
 
 def _named_outputs(name: str, words: Sequence[str]) -> list[str]:

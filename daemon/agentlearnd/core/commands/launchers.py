@@ -4,46 +4,15 @@ import posixpath
 import re
 from dataclasses import dataclass
 
-from agentlearnd.core.commands.tools import LOOKERS, SHELL_CHANGERS
+from agentlearnd.core.tools import Role, has_role, names_with, tool_named, usual_name
+from agentlearnd.core.tools.rows import Launcher
 
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
+INTERPRETERS = names_with(Role.INTERPRETER)
 
-# They change how a run is watched or scheduled, not what it does.
-_WATCHERS = {"time", "timeout", "nice", "ionice", "nohup", "stdbuf", "command", "builtin", "exec", "setsid", "unbuffer"}
-# Each launcher, with those of its options that take a value.
-_LAUNCHERS: dict[tuple[str, ...], set[str]] = {
-    **{(name,): {"-n", "-s", "-k", "--signal", "--kill-after"} for name in _WATCHERS},
-    ("sudo",): {"-u", "-g"},
-    ("doas",): {"-u"},
-    ("env",): {"-u", "--unset"},
-    ("xvfb-run",): {"-s", "-n"},
-    ("xargs",): {"-n", "-I", "-P", "-d"},
-    ("fakeroot",): set(),
-    ("cross-env",): set(),
-    ("dotenv",): {"-e", "-f"},
-    ("npx",): {"-p", "--package"},
-    ("bunx",): set(),
-    ("uvx",): {"--from", "--with", "--python"},
-    ("uv", "run"): {"--with", "--python", "-p", "--extra", "--group", "--project", "--package", "--env-file"},
-    **{(name, "run"): {"-n", "-p", "--name"} for name in ("conda", "mamba", "micromamba")},
-    **{(name, "run"): set() for name in ("poetry", "pipenv", "pdm", "pipx", "rye", "hatch", "pixi")},
-    **{(name, "exec"): set() for name in "bundle npm pnpm yarn opam carton mise asdf rbenv pyenv composer".split()},
-    ("pnpm", "dlx"): set(),
-}
-# Each interpreter, with those of its options that take a value.
-INTERPRETERS: dict[str, set[str]] = {
-    "python": {"-W", "-X"},
-    "node": {"-r", "--require", "--import", "--loader"},
-    "ruby": {"-I", "-r", "-E"},
-    "perl": {"-I"},
-    "php": {"-d", "-c"},
-    "lua": {"-l"},
-    "guile": {"-L"},
-    **{name: set() for name in ("sh", "bash", "zsh", "dash", "fish", "tsx", "ts-node", "Rscript", "tclsh", "julia")},
-}
 _NO_SCRIPT = re.compile(r"-[a-z]{0,4}[ce]|-[Eprm]?|--eval|--test")
-_VERSIONED = re.compile(r"(python|pip|ruby|php|lua|perl|tclsh|guile|gcc|g\+\+|clang|clang\+\+)-?\d[\d.]*")
-_SPELLINGS = {"gmake": "make", "mvnw": "mvn", "gradlew": "gradle", "py.test": "pytest", "nodejs": "node", ".": "source"}
+_VERSION = re.compile(r"-?\d[\d.]*$")
+_MAX_NAME_CHARS = 40
 _INSTALLED = re.compile(r"^/(usr|opt|bin|sbin)/|(^|/)(\.?venv[^/]*|env|vendor|\.local)/bin/|node_modules/\.bin/")
 
 
@@ -57,64 +26,91 @@ class Launched:
 
 def tool_name(word: str) -> str:
     name = posixpath.basename(word)
-    if versioned := _VERSIONED.fullmatch(name):
-        return versioned[1]
-    return _SPELLINGS.get(name, name)
+    unversioned = _VERSION.sub("", name) if len(name) < _MAX_NAME_CHARS else name
+    return unversioned if has_role(unversioned, Role.VERSIONED) else usual_name(name)
 
 
 def see_through(words: list[str]) -> Launched:
-    launch: list[str] = []
-    while words and (length := _launcher_length(words)) and length < len(words):
-        if tool_name(words[0]) not in _WATCHERS:
-            launch += words[:length]
-        words = words[length:]
+    launch, words = _past_launchers(words)
     if not words:
         return Launched("", None, (), ())
     if ASSIGNMENT.match(words[0]):
         return Launched("=", None, (), (*launch, *words))
-    tool, rest = tool_name(words[0]), words[1:]
-    launch.append(words[0])
-    if tool == "uv" and rest[:1] == ["pip"]:
-        return Launched("pip", None, (*launch, "pip"), tuple(rest[1:]))
-    if tool == "docker-compose":
-        return Launched("docker", None, tuple(launch), ("compose", *rest))
-    if tool in INTERPRETERS:
-        return _interpreted(tool, launch, rest)
-    is_own = "/" in words[0] and not _INSTALLED.search(words[0]) and posixpath.basename(words[0]) not in _SPELLINGS
-    is_own = is_own and tool not in ("pip", "agentlearnd")
-    return Launched(tool, _script(words[0]) if is_own else None, tuple(launch), tuple(rest))
+    program, *rest = words
+    name = tool_name(program)
+    tool = tool_named(name)
+    launch.append(program)
+    if tool.hands_over and rest[:1] == [tool.hands_over]:
+        return Launched(tool.hands_over, None, (*launch, tool.hands_over), tuple(rest[1:]))
+    if tool.stands_for:
+        other, *first_words = tool.stands_for.split()
+        return Launched(other, None, tuple(launch), (*first_words, *rest))
+    if has_role(name, Role.INTERPRETER):
+        return _interpreted(name, launch, rest)
+    return Launched(name, _script(program) if _is_own(program) else None, tuple(launch), tuple(rest))
 
 
-def _launcher_length(words: list[str]) -> int:
-    if ASSIGNMENT.match(words[0]):
-        return 1
-    name = tool_name(words[0])
-    key = (name,) if (name,) in _LAUNCHERS else (name, *words[1:2])
-    if key not in _LAUNCHERS or words[:2] in (["command", "-v"], ["command", "-V"]):
-        return 0
-    length = len(key)
+def _is_own(program: str) -> bool:
+    """Whether the program is a script of the project's, and no installed tool or wrapper of one."""
+    if "/" not in program or _INSTALLED.search(program):
+        return False
+    name = posixpath.basename(program)
+    return usual_name(name) == name and not has_role(tool_name(program), Role.ALWAYS_INSTALLED)
+
+
+def _past_launchers(words: list[str]) -> tuple[list[str], list[str]]:
+    """Returns the words of the launchers that matter, and the command that they start."""
+    launch: list[str] = []
+    while words:
+        if ASSIGNMENT.match(words[0]):
+            length, matters = 1, True
+        elif launcher := _launcher(words):
+            length, matters = _length(launcher, words), not launcher.only_watches
+        else:
+            break
+        if length >= len(words):
+            break
+        if matters:
+            launch += words[:length]
+        words = words[length:]
+    return launch, words
+
+
+def _launcher(words: list[str]) -> Launcher | None:
+    following = words[1] if len(words) > 1 else ""
+    for launcher in tool_named(tool_name(words[0])).launchers:
+        if launcher.subcommand in ("", following) and following not in launcher.unless.split():
+            return launcher
+    return None
+
+
+def _length(launcher: Launcher, words: list[str]) -> int:
+    length = 2 if launcher.subcommand else 1
     while length < len(words) and words[length].startswith("-"):
-        length += 1 + (words[length] in _LAUNCHERS[key])
-    return length + (name == "timeout")
+        length += 2 if words[length] in launcher.valued.split() else 1
+    return length + launcher.operands
 
 
 def _interpreted(tool: str, launch: list[str], words: list[str]) -> Launched:
+    valued = tool_named(tool).valued.split()
     index = 0
-    while index < len(words) and words[index].startswith("-"):
-        option = words[index]
-        if option == "-m" and tool == "python" and index + 1 < len(words):
-            module, rest = words[index + 1], tuple(words[index + 2 :])
-            launched = (*launch, *words[:index], f"-m {module}")
-            if "." in module or module in LOOKERS or module in SHELL_CHANGERS:
-                return Launched(tool, module.replace(".", "/"), launched, rest)
-            return Launched(module, None, launched, rest)
-        if option not in INTERPRETERS[tool] and _NO_SCRIPT.fullmatch(option):
+    while index < len(words):
+        word, rest = words[index], tuple(words[index + 1 :])
+        if not word.startswith("-"):
+            return Launched(tool, _script(word), (*launch, *words[: index + 1]), rest)
+        if word == "-m" and rest and has_role(tool, Role.RUNS_MODULES):
+            return _module(tool, rest[0], (*launch, *words[:index], f"-m {rest[0]}"), rest[1:])
+        if word not in valued and _NO_SCRIPT.fullmatch(word):
             break
-        index += 1 + (option in INTERPRETERS[tool])
-    else:
-        if index < len(words):
-            return Launched(tool, _script(words[index]), (*launch, *words[: index + 1]), tuple(words[index + 1 :]))
+        index += 2 if word in valued else 1
     return Launched(tool, None, tuple(launch), tuple(words))
+
+
+def _module(interpreter: str, module: str, launch: tuple[str, ...], words: tuple[str, ...]) -> Launched:
+    """A module is the tool of its name, unless it can only be the project's own."""
+    if "." in module or has_role(module, Role.LOOKER | Role.SHELL_CHANGER):
+        return Launched(interpreter, module.replace(".", "/"), launch, words)
+    return Launched(module, None, launch, words)
 
 
 def _script(path: str) -> str:

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Literal
 
-from agentlearnd.core.commands import git
 from agentlearnd.core.commands.effects import Effect, effect_of
 from agentlearnd.core.commands.excerpts import PLUMBING, Excerpt, Placed, clip_marked, excerpts
 from agentlearnd.core.commands.launchers import Launched, see_through
 from agentlearnd.core.commands.moves import MOVES, Whereabouts
 from agentlearnd.core.commands.syntax import Simple, Token, parse
 from agentlearnd.core.commands.tools import FILTERS
+from agentlearnd.core.tools.git import subcommands as git
 
 MAX_CACHED_CHARS = 512
 _PLAIN_WRAPPER = re.compile(r"""[\w/]+ -l?c ('[^']*'|"[^"$`\\]*")""")

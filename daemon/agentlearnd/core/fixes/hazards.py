@@ -12,7 +12,7 @@ from agentlearnd.core.commands.footprint import Footprint, footprint_of_program
 from agentlearnd.core.commands.launchers import see_through, tool_name
 from agentlearnd.core.commands.skimming import Skimmed, located, skim
 from agentlearnd.core.fixes.steps import PatchStep, RerunStep, RunStep, Step, VariableStep
-from agentlearnd.core.tools import Role, has_role, rows_of
+from agentlearnd.core.tools import Role, has_role, is_known
 from agentlearnd.core.tools.general import HARMFUL_CODE
 from agentlearnd.core.tools.rows import Harm
 
@@ -93,7 +93,7 @@ def _programs(simple: Skimmed) -> Iterator[tuple[str, Footprint]]:
 def _known_name(word: str) -> str | None:
     name = tool_name(word)
     # A program may come with an ending or a version: `mkfs.ext4`, `manage.py`, `rimraf@5`.
-    return next((known for known in (name, re.split(r"[.@]", name)[0]) if rows_of(known)), None)
+    return next((known for known in (name, re.split(r"[.@]", name)[0]) if is_known(known)), None)
 
 
 def _of_writing(simple: Skimmed) -> Iterator[str]:

@@ -4,7 +4,6 @@ An ecosystem's rows are in its module, and its diagnosis family is beside them i
 """
 
 import posixpath
-from collections import defaultdict
 from functools import cache, lru_cache
 
 from agentlearnd.core.tools import (
@@ -32,9 +31,11 @@ __all__ = [
     "ecosystem_of_file",
     "ecosystem_of_tool",
     "has_role",
+    "is_known",
     "is_variable_of",
     "names_with",
-    "rows_of",
+    "tool_named",
+    "usual_name",
 ]
 
 _MODULES = (python, node, rust, go, c, jvm, ruby, php, git, shell, containers, databases, cloud, system)
@@ -45,20 +46,30 @@ _BY_TOOL = {name: language for language in _LANGUAGES for tool in language.tools
 _BY_ENDING = {ending: language for language in _LANGUAGES for ending in language.sources.split()}
 
 
-def _rows_by_name() -> dict[str, tuple[Tool, ...]]:
-    rows: dict[str, tuple[Tool, ...]] = defaultdict(tuple)
-    for ecosystem in ECOSYSTEMS:
-        for tool in ecosystem.tools:
-            for name in tool.names.split():
-                rows[name] += (tool,)
-    return dict(rows)
+def _tools_by_name() -> dict[str, Tool]:
+    tools: dict[str, Tool] = {}
+    for row in (row for ecosystem in ECOSYSTEMS for row in ecosystem.tools):
+        for name in row.names.split():
+            tools[name] = tools[name].joined(row) if name in tools else row
+    return tools
 
 
-_ROWS = _rows_by_name()
+_TOOLS = _tools_by_name()
+_UNKNOWN = Tool("")
+_SPELLINGS = {spelling: name for name, tool in _TOOLS.items() for spelling in tool.spellings.split()}
 
 
-def rows_of(tool: str) -> tuple[Tool, ...]:
-    return _ROWS.get(tool, ())
+def is_known(tool: str) -> bool:
+    return tool in _TOOLS
+
+
+def tool_named(name: str) -> Tool:
+    """Returns all its rows as one, which is empty for an unknown program."""
+    return _TOOLS.get(name, _UNKNOWN)
+
+
+def usual_name(spelling: str) -> str:
+    return _SPELLINGS.get(spelling, spelling)
 
 
 def has_role(tool: str, role: Role) -> bool:
@@ -68,7 +79,7 @@ def has_role(tool: str, role: Role) -> bool:
 
 @cache
 def names_with(role: Role) -> frozenset[str]:
-    return frozenset(name for name, rows in _ROWS.items() if any(row.roles & role for row in rows))
+    return frozenset(name for name, tool in _TOOLS.items() if tool.roles & role)
 
 
 def ecosystem_of_tool(tool: str) -> Ecosystem | None:
@@ -83,7 +94,7 @@ def ecosystem_of_file(path: str) -> Ecosystem | None:
 
 
 def is_variable_of(tool: str, variable: str) -> bool:
-    prefixes = [prefix for row in rows_of(tool) for prefix in row.variables.split()]
+    prefixes = tool_named(tool).variables.split()
     if language := ecosystem_of_tool(tool):
         prefixes += language.variables.split()
     return variable.startswith(tuple(prefixes))

@@ -1,5 +1,6 @@
 """Clusters, infrastructure and hosting."""
 
+from agentlearnd.core.tools.effect import Effect
 from agentlearnd.core.tools.given import last, path
 from agentlearnd.core.tools.rows import Ecosystem, Harm, Role, Tool, Use
 
@@ -42,7 +43,7 @@ TOOLS = (
             Use("state|workspace|stack rm|mv|push|delete", sends=True, destroys=Harm.DEPLOYED),
         ),
     ),
-    Tool("terraform tofu", uses=(Use("init", creates=path(".terraform")),)),
+    Tool("terraform tofu", subcommands={"get": Effect.INSTALL}, uses=(Use("init", creates=path(".terraform")),)),
     Tool("tflint", Role.CHECKER),
     Tool(
         "aws gcloud az gsutil doctl s3cmd eksctl bq oci hcloud",

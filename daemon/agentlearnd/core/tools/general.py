@@ -2,7 +2,7 @@
 
 import re
 
-from agentlearnd.core.tools.rows import Harm, Tool, Use
+from agentlearnd.core.tools.rows import Harm, Use
 
 OUTPUT_OPTIONS = ("-o", "--output", "-out", "--out", "--outfile", "--output-file")
 
@@ -32,18 +32,15 @@ _WIPING_OPTION = (
 )
 _SENDS = rf"(?!{_DATA}|{_part('vendor|local|check|test')}){_part('deploy|redeploy|publish|upload|push')}{_NAME}"
 
-ANY_TOOL = Tool(
-    "",
-    uses=(
-        Use(_SENDS, sends=True),
-        Use(f"run|run-script {_SENDS}", sends=True),
-        Use(f"... {_WIPES}{_NAME}", destroys=Harm.UNNAMED),
-        Use(f"... {_DATA_REPLACED}{_NAME}", destroys=Harm.DATA),
-        Use(f"... {_DATA}{_NAME} {_REPLACES}{_NAME}", destroys=Harm.DATA),
-        Use(f"... {_REPLACES}{_NAME} db|database", destroys=Harm.DATA),
-        Use(having=_WIPING_OPTION, destroys=Harm.UNNAMED),
-        Use(f"... g|{_part('generate|init|new|scaffold|create')}{_NAME}", having="--force", destroys=Harm.DISK),
-    ),
+ANY_PROGRAM = (
+    Use(_SENDS, sends=True),
+    Use(f"run|run-script {_SENDS}", sends=True),
+    Use(f"... {_WIPES}{_NAME}", destroys=Harm.UNNAMED),
+    Use(f"... {_DATA_REPLACED}{_NAME}", destroys=Harm.DATA),
+    Use(f"... {_DATA}{_NAME} {_REPLACES}{_NAME}", destroys=Harm.DATA),
+    Use(f"... {_REPLACES}{_NAME} db|database", destroys=Harm.DATA),
+    Use(having=_WIPING_OPTION, destroys=Harm.UNNAMED),
+    Use(f"... g|{_part('generate|init|new|scaffold|create')}{_NAME}", having="--force", destroys=Harm.DISK),
 )
 # Any operand of a task runner may be a task.
 ANY_TASK = (Use(f"... {_SENDS}", sends=True), Use("... release|ship", sends=True))

@@ -1,12 +1,19 @@
 """PHP, Laravel and Symfony."""
 
 from agentlearnd.core.tools.given import package_names, path
-from agentlearnd.core.tools.rows import Ecosystem, Harm, Role, Tool, Use
+from agentlearnd.core.tools.rows import Ecosystem, Harm, Launcher, Role, Tool, Use
 
 TOOLS = (
-    Tool("php", Role.INTERPRETER, uses=(Use(having="-S", starts_service=True),)),
+    Tool(
+        "php",
+        Role.INTERPRETER | Role.VERSIONED,
+        valued="-d -c",
+        rehearses="-l",
+        uses=(Use(having="-S", starts_service=True),),
+    ),
     Tool(
         "composer",
+        launchers=(Launcher("exec"),),
         uses=(
             Use("install", creates=path("vendor"), needs=path("composer.json"), installs_declared=True),
             Use("require", creates=path("vendor"), packages=package_names),

@@ -1,10 +1,12 @@
 """The shapes of the rows that describe programs. Lists of names are written as one string, with spaces between."""
 
 import posixpath
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from enum import Flag, StrEnum, auto
 from fnmatch import fnmatchcase
 
+from agentlearnd.core.tools.effect import Effect
 from agentlearnd.core.tools.given import Given, Pick, nothing
 
 
@@ -32,6 +34,12 @@ class Role(Flag):
     DOWNLOADER = auto()
     DATABASE_CLIENT = auto()  # runs whatever statements it is fed
     ECHO = auto()  # prints no more than it is given
+    PRINTS_ITS_WORDS = auto()
+    RUNS_MODULES = auto()  # with `-m`
+    VERSION_MANAGER = auto()  # a shell function with subcommands
+    VERSIONED = auto()  # its version may follow its name
+    DOTTED_TASKS = auto()  # spells subcommands as `deps.get`
+    ALWAYS_INSTALLED = auto()  # never the project's own script, wherever it lies
     PROJECT_SCRIPT = auto()  # a framework puts it in the project, so its rows hold for a script of that name
 
 
@@ -83,15 +91,54 @@ class Use:
 
 
 @dataclass(frozen=True, slots=True)
+class Launcher:
+    """How a program only starts another."""
+
+    subcommand: str = ""  # such as `run`
+    valued: str = ""  # its own options that take a value
+    operands: int = 0  # of its own, before the other program
+    unless: str = ""  # options with which it starts nothing
+    only_watches: bool = False  # changes how a run is watched or scheduled, and not what it does
+
+
+@dataclass(frozen=True, slots=True)
 class Tool:
     """A program may stand in several rows, which add up."""
 
     names: str
     roles: Role = Role.NONE
-    valued: str = ""  # the options that take a value
     variables: str = ""  # prefixes of those that it reads, beyond its ecosystem's
+
+    # How it is called
+    spellings: str = ""  # its other names
+    stands_for: str = ""  # another program and its first words
+    hands_over: str = ""  # a subcommand that is another program, of that name
+    launchers: tuple[Launcher, ...] = ()
+    valued: str = ""  # options that take a value
+    flags: str = ""  # options that take none, though one often follows
+    cosmetic: str = ""  # a pattern for options that change only what is printed
+    rehearses: str = ""  # a pattern for short options that make it a dry run
+    plain_words: Callable[[Sequence[str]], Sequence[str]] | None = None  # its arguments in the usual syntax
+    plain_targets: Callable[[Sequence[str]], Sequence[str]] | None = None  # one spelling for the same work
+    variants: str = ""  # subcommands that `plain_targets` respells though they differ, as an option would
+
+    # What it does
+    effect: Callable[[Sequence[str]], Effect | None] | None = None  # comes before its role
+    subcommands: Mapping[str, Effect] = field(default_factory=dict)  # where the general verbs are wrong; "" is none
     harmless: str = ""  # a pattern for its subcommands that only sound as if they destroy or send
     uses: tuple[Use, ...] = ()
+
+    def joined(self, other: "Tool") -> "Tool":
+        """Roles, lists and uses add up. Any other fact stands in one row."""
+        facts = {fact.name: getattr(self, fact.name) or getattr(other, fact.name) for fact in fields(self)}
+        return replace(
+            Tool(**facts),
+            roles=self.roles | other.roles,
+            variables=f"{self.variables} {other.variables}",
+            valued=f"{self.valued} {other.valued}",
+            launchers=self.launchers + other.launchers,
+            uses=self.uses + other.uses,
+        )
 
 
 @dataclass(frozen=True, slots=True, eq=False)

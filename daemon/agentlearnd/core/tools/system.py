@@ -1,7 +1,8 @@
 """The system's packages, services and accounts."""
 
 from agentlearnd.core.tools.given import operands, package_names, value_of
-from agentlearnd.core.tools.rows import Ecosystem, Harm, Role, Tool, Use
+from agentlearnd.core.tools.rows import Ecosystem, Harm, Launcher, Role, Tool, Use
+from agentlearnd.core.tools.shell import judges
 
 TOOLS = (
     Tool(
@@ -13,6 +14,7 @@ TOOLS = (
             Use("remove|purge|autoremove|erase|del|rm|uninstall", destroys=Harm.SYSTEM),
         ),
     ),
+    Tool("apt apt-get", flags="-y"),
     Tool("brew", variables="HOMEBREW_", uses=(Use("services start|restart|run", starts_service=True),)),
     Tool(
         "pacman yay paru",
@@ -25,6 +27,7 @@ TOOLS = (
     Tool(
         "conda mamba micromamba",
         valued="-n --name -p --prefix -c --channel -f --file",
+        launchers=(Launcher("run", "-n -p --name"),),
         variables="CONDA_ MAMBA_",
         uses=(
             Use("install", packages=package_names),
@@ -38,7 +41,13 @@ TOOLS = (
         "systemctl", uses=(Use("enable", "--now", starts_service=True), Use("poweroff|halt", destroys=Harm.PROCESSES))
     ),
     Tool("reboot shutdown poweroff halt", uses=(Use(destroys=Harm.PROCESSES),)),
-    Tool("sysctl usermod ldconfig mount", Role.SETTER),
+    Tool("usermod", Role.SETTER),
+    Tool("sysctl", Role.SETTER, effect=judges.sysctl),
+    Tool("mount", Role.SETTER, effect=judges.mount),
+    Tool("ldconfig", Role.SETTER, effect=judges.lists_with_an_option),
+    Tool("nginx", rehearses="-t"),
+    Tool("pixi", launchers=(Launcher("run"),)),
+    Tool("mise asdf rbenv pyenv", launchers=(Launcher("exec"),)),
     Tool("userdel deluser groupdel lvremove vgremove nix-collect-garbage", uses=(Use(destroys=Harm.SYSTEM),)),
     Tool("iptables ip6tables", uses=(Use(having="-[FXD]", destroys=Harm.SYSTEM),)),
     Tool("journalctl", uses=(Use(having="--vacuum-.*", destroys=Harm.FILES),)),

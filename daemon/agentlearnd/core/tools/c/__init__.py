@@ -4,7 +4,13 @@ from agentlearnd.core.tools.given import first, value_of
 from agentlearnd.core.tools.rows import Ecosystem, Harm, Role, Tool, Use
 
 TOOLS = (
-    Tool("gcc g++ cc c++ clang clang++", valued="-o -W -I -D -L -l -f -m", uses=(Use(creates=value_of("-o")),)),
+    Tool("gcc g++ clang clang++", Role.VERSIONED),
+    Tool(
+        "gcc g++ cc c++ clang clang++",
+        rehearses="-[cES]",
+        valued="-o -W -I -D -L -l -f -m",
+        uses=(Use(creates=value_of("-o")),),
+    ),
     Tool(
         "cmake",
         Role.BUILDER,
@@ -12,8 +18,9 @@ TOOLS = (
         harmless=".*--fresh",
         uses=(Use(creates=value_of("-B"), needs=value_of("--build")), Use("rm|remove.*", "-E", destroys=Harm.FILES)),
     ),
-    Tool("ninja", Role.BUILDER, valued="-C", uses=(Use(needs=value_of("-C")),)),
+    Tool("ninja", Role.BUILDER, rehearses="-n", valued="-C", uses=(Use(needs=value_of("-C")),)),
     Tool("meson", Role.BUILDER, valued="-C -D", uses=(Use("setup", creates=first), Use(needs=value_of("-C")))),
+    Tool("ctest", rehearses="-N"),
     Tool("ctest cppcheck", Role.CHECKER),
     Tool("clang-format", Role.FORMATTER),
 )

@@ -32,6 +32,7 @@ TOOLS = (
     Tool("supabase", uses=(Use("stop", "--no-backup", destroys=Harm.DATA), Use("db|config push", sends=True))),
     Tool("virsh VBoxManage", uses=(Use("undefine|unregistervm|vol-delete", destroys=Harm.MACHINES),)),
     Tool("skopeo crane oras", uses=(Use("copy|cp|push|sync|delete|tag", sends=True),)),
+    Tool("docker-compose", stands_for="docker compose"),
     Tool("hadolint", Role.CHECKER),
 )
 

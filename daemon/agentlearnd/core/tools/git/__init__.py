@@ -1,13 +1,14 @@
 """Version control, and the clients of its hosts."""
 
-import posixpath
+import re
 
+from agentlearnd.core.tools.git import subcommands
 from agentlearnd.core.tools.given import Given, destinations, either, first, operands, path, second, sources
 from agentlearnd.core.tools.rows import Ecosystem, Harm, Role, Tool, Use
 
 
 def _clone_folder(given: Given) -> list[str]:
-    named_after_url = [posixpath.basename(url.rstrip("/")).removesuffix(".git") for url in first(given)]
+    named_after_url = [re.split("[/:]", url.rstrip("/"))[-1].removesuffix(".git") for url in first(given)]
     return second(given) or named_after_url
 
 
@@ -23,12 +24,15 @@ TOOLS = (
     Tool(
         "git",
         Role.VERSION_CONTROL,
-        valued="-C -c -m --message --branch --depth --origin --git-dir --work-tree --source",
+        valued="-C -c -b -m --message --branch --depth --origin --git-dir --work-tree --source",
+        flags="-u -f -a -d -D",
         variables="GIT_",
+        effect=subcommands.effect,
+        plain_targets=subcommands.plain_targets,
         uses=(
-            Use("clone", unless="-b", creates=_clone_folder),
+            Use("clone", creates=_clone_folder),
             Use("init", creates=either(first, path(".git"))),
-            Use("worktree add", unless="-b|-B", creates=first),
+            Use("worktree add", unless="-B", creates=first),
             Use("apply|am", needs=operands),
             Use("mv", needs=sources, removes=sources, creates=destinations),
             Use("rm", unless="--cached", removes=operands, destroys=Harm.FILES),
@@ -80,6 +84,7 @@ TOOLS = (
             Use("repo clone", creates=_clone_folder),
         ),
     ),
+    Tool("git hg", rehearses="-n"),
     Tool("pre-commit", Role.CHECKER),
 )
 

@@ -1,5 +1,6 @@
 """Go."""
 
+from agentlearnd.core.tools.effect import Effect
 from agentlearnd.core.tools.given import package_names, path
 from agentlearnd.core.tools.rows import Ecosystem, Role, Tool, Use
 
@@ -7,6 +8,8 @@ TOOLS = (
     Tool(
         "go",
         valued="-o -C -tags -ldflags -run",
+        cosmetic="-[xsvq]+|-count=1",
+        subcommands={"get": Effect.INSTALL, "env -w": Effect.SETUP, "env -u": Effect.SETUP},
         harmless="test",
         uses=(
             Use("get|install", packages=package_names),

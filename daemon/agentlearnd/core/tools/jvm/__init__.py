@@ -8,11 +8,17 @@ TOOLS = (
     Tool("java javac kotlinc sbt"),
     Tool(
         "mvn",
+        spellings="mvnw",
         valued="-f --file -pl -P -D",
         uses=(Use(unless="-f|--file", needs=path("pom.xml")), Use("... spring-boot:run", starts_service=True)),
     ),
     Tool("mvn gradle sbt", uses=ANY_TASK),
-    Tool("gradle", Role.TASK_RUNNER, uses=(Use("... bootRun", starts_service=True), Use("... jib", sends=True))),
+    Tool(
+        "gradle",
+        Role.TASK_RUNNER,
+        spellings="gradlew",
+        uses=(Use("... bootRun", starts_service=True), Use("... jib", sends=True)),
+    ),
 )
 
 ECOSYSTEM = Ecosystem(

@@ -1,18 +1,41 @@
 """JavaScript's runtimes, package managers, checkers and frameworks."""
 
+from collections.abc import Sequence
+
+from agentlearnd.core.tools.effect import Effect
 from agentlearnd.core.tools.given import operands, package_names, path
-from agentlearnd.core.tools.rows import Ecosystem, Harm, Role, Tool, Use
+from agentlearnd.core.tools.rows import Ecosystem, Harm, Launcher, Role, Tool, Use
 
 _MANIFEST = path("package.json")
 _MODULES = path("node_modules")
 _ELSEWHERE = "-g|--global|--prefix|-C|--dir|--cwd|--package-lock-only|--lockfile-only"
+_SYNONYMS = {"i": "install", "add": "install", "ci": "install", "t": "test"}
+
+
+def _script_or_subcommand(targets: Sequence[str]) -> Sequence[str]:
+    if targets and targets[0] in ("run", "run-script"):
+        targets = targets[1:]
+    name, *rest = targets or ["install"]
+    return (_SYNONYMS.get(name, name), *rest)
+
+
+def _updates_snapshots(words: Sequence[str]) -> Effect | None:
+    return Effect.SETUP if "-u" in words else None
+
 
 TOOLS = (
-    Tool("node tsx ts-node", Role.INTERPRETER),
+    Tool("node", Role.INTERPRETER, spellings="nodejs", valued="-r --require --import --loader"),
+    Tool("tsx ts-node", Role.INTERPRETER),
+    Tool("npx", launchers=(Launcher(valued="-p --package"),)),
+    Tool("bunx", launchers=(Launcher(),)),
+    Tool("npm pnpm yarn", launchers=(Launcher("exec"),)),
+    Tool("pnpm", launchers=(Launcher("dlx"),)),
+    Tool("npm", flags="-D -g", variants="ci"),
     Tool(
         "npm pnpm yarn bun",
         Role.TASK_RUNNER | Role.SCRIPT_RUNNER,
         valued="--prefix -C --dir --cwd --filter -F --workspace --registry --omit --include --tag",
+        plain_targets=_script_or_subcommand,
         harmless="(store )?prune|config delete",
         uses=(
             Use("install|i|ci $", installs_declared=True),
@@ -27,11 +50,16 @@ TOOLS = (
             Use("dist-tag|owner|access add|rm|set|grant|revoke", sends=True),
         ),
     ),
-    Tool("yarn", uses=(Use("$", unless="-.*", creates=_MODULES, needs=_MANIFEST, installs_declared=True),)),
-    Tool("nvm", Role.SHELL_CHANGER),
+    Tool(
+        "yarn",
+        subcommands={"": Effect.INSTALL},
+        uses=(Use("$", unless="-.*", creates=_MODULES, needs=_MANIFEST, installs_declared=True),),
+    ),
+    Tool("nvm", Role.SHELL_CHANGER | Role.VERSION_MANAGER),
     Tool("tsc webpack"),
     Tool("vite next", uses=(Use("dev|start|preview", starts_service=True),)),
     Tool("jest vitest mocha ava playwright cypress eslint stylelint biome oxlint", Role.CHECKER),
+    Tool("jest vitest", effect=_updates_snapshots),
     Tool("prettier", Role.FORMATTER),
     Tool("pm2", uses=(Use("start|restart", starts_service=True), Use("kill|delete", destroys=Harm.PROCESSES))),
     Tool("rimraf del-cli", uses=(Use(removes=operands, destroys=Harm.FILES),)),

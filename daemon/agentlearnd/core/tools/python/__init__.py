@@ -1,15 +1,17 @@
 """Python's interpreter, installers, checkers and frameworks."""
 
 from agentlearnd.core.tools.given import either, first, operands, package_names, path, value_of
-from agentlearnd.core.tools.rows import Ecosystem, Harm, Role, Tool, Use
+from agentlearnd.core.tools.rows import Ecosystem, Harm, Launcher, Role, Tool, Use
 
 _REQUIREMENTS = "-r|--requirements?"
 _PROJECT = path("pyproject.toml")
 
 TOOLS = (
-    Tool("python", Role.INTERPRETER),
+    Tool("python", Role.INTERPRETER | Role.RUNS_MODULES | Role.VERSIONED, valued="-W -X"),
     Tool(
         "pip",
+        Role.VERSIONED | Role.ALWAYS_INSTALLED,
+        flags="-U -e",
         valued="-r --requirement --requirements -c --constraint -e --editable -i --index-url --extra-index-url -f "
         "--find-links -t --target --prefix --python -p --no-binary --only-binary --trusted-host --group --extra",
         harmless="cache purge",
@@ -29,6 +31,8 @@ TOOLS = (
     ),
     Tool(
         "uv",
+        hands_over="pip",
+        launchers=(Launcher("run", "--with --python -p --extra --group --project --package --env-file"),),
         valued="-p --python --group --extra --package --prompt --index -r --optional",
         harmless="cache prune",
         uses=(
@@ -56,10 +60,13 @@ TOOLS = (
             Use(having="--rm", destroys=Harm.ENVIRONMENT),
         ),
     ),
+    Tool("uvx", launchers=(Launcher(valued="--from --with --python"),)),
+    Tool("poetry pipenv pdm pipx rye hatch", launchers=(Launcher("run"),)),
     Tool("pipx", uses=(Use("install", packages=package_names),)),
     Tool("hatch", uses=(Use("env remove|prune", destroys=Harm.ENVIRONMENT),)),
     Tool("twine", uses=(Use("upload", sends=True),)),
     Tool("pytest unittest mypy pyright ruff flake8 pylint bandit", Role.CHECKER),
+    Tool("pytest", spellings="py.test", cosmetic="-[xsvq]+|-r[fEsxXpPaAN]+"),
     Tool("tox nox", Role.CHECKER | Role.TASK_RUNNER),
     Tool("black isort autopep8 yapf", Role.FORMATTER),
     Tool("uvicorn gunicorn hypercorn daphne", uses=(Use(starts_service=True),)),

@@ -1,15 +1,19 @@
 """Ruby and Rails."""
 
+from agentlearnd.core.tools.effect import Effect
 from agentlearnd.core.tools.general import ANY_TASK
 from agentlearnd.core.tools.given import package_names, path
-from agentlearnd.core.tools.rows import Ecosystem, Harm, Role, Tool, Use
+from agentlearnd.core.tools.rows import Ecosystem, Harm, Launcher, Role, Tool, Use
+from agentlearnd.core.tools.shell import judges
 
 TOOLS = (
-    Tool("ruby", Role.INTERPRETER),
+    Tool("ruby", Role.INTERPRETER | Role.VERSIONED, valued="-I -r -E", effect=judges.edits_in_place),
     Tool("gem", valued="-v --version", uses=(Use("install", packages=package_names), Use("push|yank", sends=True))),
     Tool(
         "bundle",
         Role.PROJECT_SCRIPT,
+        launchers=(Launcher("exec"),),
+        subcommands={"": Effect.INSTALL},
         valued="-j --jobs --path --group -v --version",
         uses=(
             Use("install", needs=path("Gemfile"), installs_declared=True),

@@ -1,5 +1,7 @@
 """The shell's builtins, coreutils, editors, task runners and network clients."""
 
+from dataclasses import replace
+
 from agentlearnd.core.tools.general import ANY_TASK
 from agentlearnd.core.tools.given import (
     all_but_first,
@@ -11,9 +13,12 @@ from agentlearnd.core.tools.given import (
     url_names,
     value_of,
 )
-from agentlearnd.core.tools.rows import Ecosystem, Harm, Role, Tool, Use
+from agentlearnd.core.tools.rows import Ecosystem, Harm, Launcher, Role, Tool, Use
+from agentlearnd.core.tools.shell import judges
+from agentlearnd_client import agents
 
 _KEEPS_EXISTING = "-n|--no-clobber|--update=none|--ignore-existing"
+_N_IN_A_CLUSTER = "-[a-zA-Z]*n[a-zA-Z]*"
 _ON_A_HOST = r"[^/:]+:.*"
 _CHANGING_METHOD = "(?i:post|put|patch|delete)"
 
@@ -25,12 +30,31 @@ _BUILTINS = (
     ),
     Tool("sh bash zsh dash fish", Role.INTERPRETER),
     Tool(": true false echo printf cat", Role.ECHO),
-    Tool("source", uses=(Use(needs=first),)),
+    Tool("sh bash zsh", rehearses="-n"),
+    Tool("echo printf", Role.PRINTS_ITS_WORDS),
+    Tool("cd popd deactivate", effect=judges.always_changes_the_shell),
+    Tool("alias", effect=judges.alias),
+    Tool("ulimit umask", effect=judges.limit),
+    Tool("source", spellings=".", uses=(Use(needs=first),)),
     Tool("sudo doas su pkexec run0 sudoedit", Role.ELEVATES),
     Tool("kill pkill killall", Role.ENDS_PROCESSES | Role.SETTER),
     Tool("fuser", uses=(Use(having="-k|--kill", destroys=Harm.PROCESSES),)),
     Tool("tmux", uses=(Use("kill-.*", destroys=Harm.PROCESSES),)),
     Tool("crontab", uses=(Use(unless="-[le]", destroys=Harm.CRONTAB),)),
+)
+
+_WATCHING = Launcher(valued="-n -s -k --signal --kill-after", only_watches=True)
+_LAUNCHERS = (
+    Tool("time nice ionice nohup stdbuf builtin exec setsid unbuffer", launchers=(_WATCHING,)),
+    Tool("timeout", launchers=(replace(_WATCHING, operands=1),)),
+    Tool("command", launchers=(replace(_WATCHING, unless="-v -V"),)),
+    Tool("sudo", launchers=(Launcher(valued="-u -g"),)),
+    Tool("doas", launchers=(Launcher(valued="-u"),)),
+    Tool("env", launchers=(Launcher(valued="-u --unset"),)),
+    Tool("xvfb-run", launchers=(Launcher(valued="-s -n"),)),
+    Tool("xargs", launchers=(Launcher(valued="-n -I -P -d"),)),
+    Tool("dotenv", launchers=(Launcher(valued="-e -f"),)),
+    Tool("fakeroot cross-env", launchers=(Launcher(),)),
 )
 
 _READERS = (
@@ -47,6 +71,7 @@ _READERS = (
         Role.LOOKER | Role.FILTER,
     ),
     Tool("jq yq awk gawk", Role.QUERY | Role.FILTER),
+    Tool("agentlearnd", Role.ALWAYS_INSTALLED),
     Tool("xargs ts pv", Role.FILTER),
     Tool("curl http ping dig nslookup nc pkg-config identify ffprobe", Role.QUERY),
     Tool("shellcheck bats yamllint actionlint markdownlint", Role.CHECKER),
@@ -54,8 +79,11 @@ _READERS = (
 
 _EDITORS = (
     Tool("vi vim nvim view nano pico emacs emacsclient micro hx kak ed code codium cursor subl zed", Role.EDITOR),
-    Tool("claude codex opencode gemini aider", Role.AGENT),
+    Tool(" ".join([*agents.PROGRAMS, "aider"]), Role.AGENT),
+    Tool("apply_patch", effect=judges.always_edits),
+    Tool("sed yq", effect=judges.edits_in_place),
     Tool("shfmt", Role.FORMATTER),
+    Tool("iconv unzip ssh-add", effect=judges.lists_with_an_option),
     Tool("patch dos2unix unix2dos iconv", Role.SETTER),
 )
 
@@ -76,14 +104,16 @@ _FILES = (
         uses=(Use(unless="-d", needs=sources, writes=destinations), Use(having="-d", creates=operands)),
     ),
     Tool("ln", valued="-t", uses=(Use(creates=destinations), Use(having="-f|--force", overwrites=destinations))),
-    Tool("tee", uses=(Use(creates=operands), Use(unless="-a|--append", overwrites=operands))),
+    Tool("tee", effect=judges.tee, uses=(Use(creates=operands), Use(unless="-a|--append", overwrites=operands))),
     Tool("sort", valued="-o --output", uses=(Use(writes=value_of("-o", "--output")),)),
     Tool("chmod", uses=(Use(unless="-[rwx]", changes_mode=all_but_first), Use(having="-[rwx]", changes_mode=operands))),
     Tool("chmod chown chgrp setfacl", uses=(Use(having="-R|--recursive", destroys=Harm.PERMISSIONS),)),
     Tool("rm unlink shred trash trash-put srm", uses=(Use(removes=operands, destroys=Harm.FILES),)),
+    Tool("rm", effect=judges.rm),
+    Tool("stow rename", rehearses="-n"),
     Tool("rmdir", uses=(Use(removes=operands),)),
     Tool("truncate", valued="-s --size", uses=(Use(writes=operands, destroys=Harm.DISK),)),
-    Tool("find", uses=(Use(having="-delete", destroys=Harm.FILES),)),
+    Tool("find", effect=judges.find, uses=(Use(having="-delete", destroys=Harm.FILES),)),
     Tool("dd mkfs mke2fs wipefs fdisk sfdisk sgdisk parted mkswap blkdiscard", uses=(Use(destroys=Harm.DISK),)),
     Tool("unzip gunzip", Role.SETTER),
     Tool(
@@ -92,8 +122,10 @@ _FILES = (
         uses=(Use(needs=first, creates=value_of("-d")), Use(having="-o", destroys=Harm.DISK)),
     ),
     Tool("gzip gunzip xz unxz bzip2 bunzip2 zstd", uses=(Use(having="-f|--force", destroys=Harm.DISK),)),
+    Tool("tar jar", effect=judges.archiver),
     Tool(
         "tar",
+        plain_words=judges.tar_with_dashes,
         valued="-f --file -C --directory",
         uses=(
             Use(having="-c|--create", writes=value_of("-f", "--file")),
@@ -111,6 +143,7 @@ _NETWORK = (
     Tool("wget ssh-add rsync scp", Role.SETTER),
     Tool(
         "curl",
+        effect=judges.curl,
         valued="-o --output -X --request -d --data -H --header -F --form -T -u -w -A -m -b -c -e -x",
         variables="CURL_",
         uses=(
@@ -136,6 +169,7 @@ _NETWORK = (
     ),
     Tool(
         "rsync",
+        rehearses=_N_IN_A_CLUSTER,
         valued="-e --exclude --include",
         uses=(Use(having="--del.*|--remove-source-files", destroys=Harm.FILES),),
     ),
@@ -147,15 +181,21 @@ _NETWORK = (
 
 _TASKS = (
     Tool("make just task invoke mage", Role.TASK_RUNNER | Role.ONLY_TASKS, uses=ANY_TASK),
+    Tool("just", rehearses="-n"),
     Tool("mise", Role.TASK_RUNNER, variables="MISE_", uses=(Use("install $", installs_declared=True),)),
     Tool(
         "make",
         Role.BUILDER,
         valued="-C -f --file --directory",
+        spellings="gmake",
+        flags="-k -B -s",
+        rehearses=_N_IN_A_CLUSTER,
+        effect=judges.make,
+        plain_targets=judges.without_default_target,
         variables="MAKE",
         uses=(Use(unless="-[Cf]|--file|--directory", needs=path("Makefile")), Use(needs=value_of("-C", "-f"))),
     ),
     Tool("autoreconf autoconf automake aclocal", Role.SETTER),
 )
 
-ECOSYSTEM = Ecosystem("shell", (*_BUILTINS, *_READERS, *_EDITORS, *_FILES, *_NETWORK, *_TASKS))
+ECOSYSTEM = Ecosystem("shell", (*_BUILTINS, *_LAUNCHERS, *_READERS, *_EDITORS, *_FILES, *_NETWORK, *_TASKS))
