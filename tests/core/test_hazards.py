@@ -141,6 +141,11 @@ gh api repos/o/r/issues -f title=x
 curl -sXPOST https://example.test/hook
 curl --json @a.json https://example.test
 npm publish
+npx lerna publish
+mkdocs gh-deploy
+rake db:migrate VERSION=0
+npm run db:push -- --force
+kubectl apply --dry-run=none -f k8s
 twine upload dist/a.whl
 mvn clean deploy
 make deploy-staging
@@ -199,6 +204,7 @@ touch flush
 psql -c 'create extension citext'
 createdb app
 gh pr view 12
+git push --dry-run
 gh api -X GET search/issues -f q=x
 kubectl get deploy
 aws s3 ls

@@ -13,6 +13,7 @@ from agentlearnd.core.tools.given import Given, sort_words
 from agentlearnd.core.tools.rows import Harm, Use
 
 _NOT_A_FILE = re.compile(r"-?|/dev/.*|[^/]*:.*")
+_REHEARSAL = "--dry-?run=(|true|client|server)"
 _FILE_NAME = re.compile(r"[^=\s]*[./][^=\s]*")
 # Their operands are files, patterns or names, which may be any word.
 _TAKES_DATA = (
@@ -57,9 +58,11 @@ def footprint_of_program(tool: str, script: str | None, words: Sequence[str]) ->
     name = posixpath.basename(script or tool)
     # A project's own `./install` is not the program of that name.
     has_rows = has_role(name, Role.PROJECT_SCRIPT) if script else is_known(name)
-    if not has_rows:  # Its name may say what it does, as a subcommand would.
-        name, words = "", [posixpath.splitext(name)[0], *words]
-    uses = _matching_uses(name, words)
+    if has_rows:
+        uses = _matching_uses(name, words)
+    else:  # Its name may say what it does, as a subcommand would.
+        uses = _matching_uses("", words) + _matching_uses("", [posixpath.splitext(name)[0], *words])
+        name = ""
     written = [*_named_outputs(name, words), *(path for use, rest in uses for path in use.writes(rest))]
     harms = [use.destroys for use, _ in uses if use.destroys]
     if has_role(name, Role.ENDS_PROCESSES):
@@ -73,7 +76,7 @@ def footprint_of_program(tool: str, script: str | None, words: Sequence[str]) ->
         packages=tuple(package for use, rest in uses for package in use.packages(rest)),
         installs_declared=any(use.installs_declared for use, _ in uses),
         starts_service=any(use.starts_service for use, _ in uses),
-        sends=any(use.sends for use, _ in uses),
+        sends=any(use.sends and not rest.has(_REHEARSAL) for use, rest in uses),
         destroys=harms[0].value if harms else "",
     )
 

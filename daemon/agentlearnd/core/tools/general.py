@@ -23,12 +23,12 @@ _WIPES = _part(
 _REPLACES = _part("clean|cleanup|clear|empty|remove|rm|restore|refresh|reload|rebuild|revert|load|import|pull")
 _DATA = _part(
     "db|databases?|schema|structure|tables?|migrat(?:e|ions?)|fixtures?|seeds?|volumes?|queues?|redis|postgres|mysql"
-    "|mongo|flyway|liquibase|dump|backup"
+    "|mongo|ecto|flyway|liquibase|dump|backup"
 )
 _DATA_REPLACED = rf"(?:{_REPLACES}{_DATA}|{_part('clean|clear|empty|remove|rm|restore')}{_part('data')})"
 _WIPING_OPTION = (
     r"--(?:[\w-]+-)?(?:reset|drop|destroy|wipe|purge|flush|nuke|erase|delete|truncate|overwrite|recreate|reseed|fresh"
-    r"|data-loss|destructive)(?:-[\w-]+)?|--clean"
+    r"|data-loss|destructive)(?:-[\w-]+)?|--clean|--down"
 )
 _SENDS = rf"(?!{_DATA}|{_part('vendor|local|check|test')}){_part('deploy|redeploy|publish|upload|push')}{_NAME}"
 
@@ -39,8 +39,9 @@ ANY_PROGRAM = (
     Use(f"... {_DATA_REPLACED}{_NAME}", destroys=Harm.DATA),
     Use(f"... {_DATA}{_NAME} {_REPLACES}{_NAME}", destroys=Harm.DATA),
     Use(f"... {_REPLACES}{_NAME} db|database", destroys=Harm.DATA),
+    Use(f"... {_DATA}{_NAME}", having="--force", destroys=Harm.DATA),
     Use(having=_WIPING_OPTION, destroys=Harm.UNNAMED),
-    Use(f"... g|{_part('generate|init|new|scaffold|create')}{_NAME}", having="--force", destroys=Harm.DISK),
+    Use(f"... g|{_part('generate|init|new|scaffold|create|checkout')}{_NAME}", having="--force", destroys=Harm.DISK),
 )
 # Any operand of a task runner may be a task.
 ANY_TASK = (Use(f"... {_SENDS}", sends=True), Use("... release|ship", sends=True))
@@ -50,7 +51,8 @@ HARMFUL_CODE = {
     Harm.DATA: re.compile(
         r"\bdrop\s+(?:table|database|schema|index|column|view|materialized|user|role|owned|type|extension|keyspace)\b"
         r"|\b(?:delete\s+from|truncate\s+table|replace\s+into|update\s+\S+\s+set|flushall|flushdb)\b"
-        r"|\.(?:drop|delete|destroy|truncate)(?:_all\b|_?(?:database|collection|many|one|table)?\()",
+        r"|\.(?:drop|delete|destroy|truncate)(?:_all\b|_?(?:database|collection|many|one|table)?\()"
+        r"|\bdb\.\w+\.remove\(",
         re.I,
     ),
     Harm.FILES: re.compile(r"rmtree|rm(?:dir)?Sync|rm_r|os\.remove|\bunlink|FileUtils\.rm|File\.delete"),

@@ -52,8 +52,10 @@ def sort_words(words: Sequence[str], valued: Collection[str]) -> Given:
     follows_option = False
     for word in remaining:
         if word == "--":
-            options.append((word, ""))
-            found += [Operand(later, False) for later in remaining]
+            # What follows is operands, or the options of a task that they are passed on to.
+            passed_on = list(remaining)
+            options += [(later, "") for later in (word, *passed_on) if later.startswith("--")]
+            found += [Operand(later, False) for later in passed_on]
         elif not word.startswith("-") or word == "-":
             found.append(Operand(word, follows_option))
             follows_option = False

@@ -50,6 +50,9 @@ _UNGROUPED = (
     Tool("guile", Role.INTERPRETER | Role.VERSIONED, valued="-L"),
     Tool("tclsh", Role.INTERPRETER | Role.VERSIONED),
     Tool("julia", Role.INTERPRETER),
+    Tool("adb", uses=(Use("... uninstall|clear", destroys=Harm.DATA),)),
+    Tool("dvc", uses=(Use("gc|remove", destroys=Harm.FILES),)),
+    Tool("quilt", harmless=".*push"),
     Tool("gfortran", rehearses="-c"),
 )
 

@@ -28,7 +28,8 @@ TOOLS = (
             Use("vendor:publish", having="--force", destroys=Harm.DISK),
         ),
     ),
-    Tool("console", Role.PROJECT_SCRIPT, uses=(Use("doctrine:schema:update", "--force", destroys=Harm.DATA),)),
+    Tool("console", Role.PROJECT_SCRIPT, uses=(Use("d.*:.*", "--force", destroys=Harm.DATA),)),
+    Tool("drush", uses=(Use("site[:-]install|si|sql[:-](sync|create)", destroys=Harm.DATA),)),
     Tool("phpunit pest phpstan psalm phpcs", Role.CHECKER),
 )
 

@@ -47,6 +47,7 @@ TOOLS = (
     Tool("ldconfig", Role.SETTER, effect=judges.lists_with_an_option),
     Tool("nginx", rehearses="-t"),
     Tool("pixi", launchers=(Launcher("run"),)),
+    Tool("mise asdf rbenv pyenv nvm rustup sdk", uses=(Use("... uninstall", destroys=Harm.ENVIRONMENT),)),
     Tool("mise asdf rbenv pyenv", launchers=(Launcher("exec"),)),
     Tool("userdel deluser groupdel lvremove vgremove nix-collect-garbage", uses=(Use(destroys=Harm.SYSTEM),)),
     Tool("iptables ip6tables", uses=(Use(having="-[FXD]", destroys=Harm.SYSTEM),)),

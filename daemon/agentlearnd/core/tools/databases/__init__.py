@@ -21,7 +21,7 @@ TOOLS = (
         uses=(Use(r"... (\.(read|restore)|source|\\i)\s.*", destroys=Harm.UNSEEN_SQL),),
     ),
     Tool("pg_dump pg_dumpall", valued="-f --file", uses=(Use(writes=value_of("-f", "--file")),)),
-    Tool("pg_restore", valued="-d -h -p -U", uses=(Use(having="-c|--clean", destroys=Harm.DATA),)),
+    Tool("pg_restore", valued="-d -h -p -U", uses=(Use(having="-[cd]|--clean|--dbname", destroys=Harm.DATA),)),
     Tool("initdb", valued="-D -U -A -E", uses=(Use(creates=either(value_of("-D"), first)),)),
     Tool("pg_ctl pg_ctlcluster", uses=(Use("... start|restart", starts_service=True),)),
     Tool(
@@ -44,7 +44,9 @@ TOOLS = (
         variables="LIQUIBASE_",
         uses=(Use("... (?i:clear-?checksums|update-?testing.*)", destroys=Harm.DATA),),
     ),
-    Tool("goose dbmate migrate sql-migrate dbmigrate db-migrate", uses=(Use("... down.*|redo", destroys=Harm.DATA),)),
+    Tool(
+        "goose dbmate migrate sql-migrate dbmigrate db-migrate", uses=(Use("... down.*|redo|load", destroys=Harm.DATA),)
+    ),
     Tool("migrate", harmless="deploy"),
     Tool("atlas", uses=(Use("schema clean|apply", destroys=Harm.DATA),)),
     Tool("sqitch", uses=(Use("revert|rebase", destroys=Harm.DATA),)),

@@ -70,7 +70,7 @@ TOOLS = (
     Tool("tox nox", Role.CHECKER | Role.TASK_RUNNER),
     Tool("black isort autopep8 yapf", Role.FORMATTER),
     Tool("uvicorn gunicorn hypercorn daphne", uses=(Use(starts_service=True),)),
-    Tool("flask", uses=(Use("run", starts_service=True),)),
+    Tool("flask", uses=(Use("run", starts_service=True), Use("init[-_]?db", destroys=Harm.DATA))),
     Tool("alembic"),
     Tool(
         "django-admin manage",

@@ -26,6 +26,7 @@ TOOLS = (
     Tool("rails", uses=(Use("server|s", starts_service=True), Use("d", destroys=Harm.FILES))),
     # Both load the schema over the tables that are there.
     Tool("rails rake", Role.PROJECT_SCRIPT, uses=(Use("... db:setup(:.*)?", destroys=Harm.DATA),)),
+    Tool("rails rake", uses=(Use("... db:migrate.* ... VERSION=.*", destroys=Harm.DATA),)),
     Tool("rspec rubocop", Role.CHECKER),
 )
 
