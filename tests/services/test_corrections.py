@@ -119,7 +119,7 @@ async def test_a_hint_that_never_helps_is_listed_for_removal(app, mine):
     for number, sequel in enumerate(["failed", "ignored", "failed", "worked"], 1):
         place = {"project": PROJECT, "session": "s", "source": "shell", "command": "make", "cwd": "."}
         await app.db.write(hints.add, hints.HintRecord(id=number, gotcha_id=gotcha.id, at=1, **place))
-        await app.db.write(hints.settle, number, sequel, 1)
+        await app.db.write(hints.settle, number, sequel)
         listed.append([found["id"] for found in (await mine())["remove"]])
     assert listed == [[], [], [gotcha.id], []]
 

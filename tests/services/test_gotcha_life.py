@@ -12,8 +12,8 @@ from agentlearnd.core.events import CommandFinished
 from agentlearnd.core.gotchas.gotcha import DAY
 from agentlearnd.services.app import App
 from agentlearnd.services.gotchas import catalog
+from agentlearnd.services.gotchas.upgrading import upgrade_gotchas
 from agentlearnd.services.hints.feedback import give_feedback
-from agentlearnd.services.hints.recall import renew_fingerprints
 from agentlearnd.services.hints.repeats import Repeats
 from agentlearnd.services.learning import checkouts
 from agentlearnd.services.learning.checkouts import Checkouts
@@ -74,12 +74,12 @@ async def test_a_hint_counts_only_once_a_confirming_client_has_shown_it(app, des
     assert [(gotcha["hinted"], gotcha["worked"]) for gotcha in desk.gotchas()] == [(1, 1)]
 
 
-async def test_repeated_fixes_merge_and_narrow(desk):
+async def test_repeated_fixes_merge_and_keep_their_prerequisites(desk):
     await desk.teach("source .venv/bin/activate", INSTALL)
     first = desk.gotchas()[0]
     await desk.teach("python -m pip install -q pyyaml", session="b")
     (merged,) = desk.gotchas()
-    assert (merged["id"], merged["fix"], merged["occurrences"]) == (first["id"], "python -m pip install -q pyyaml", 2)
+    assert (merged["id"], merged["fix"], merged["occurrences"]) == (first["id"], first["fix"], 2)
     assert merged["confidence"] > first["confidence"]
     assert (merged["worked"], merged["track_record"]) == (1, "worked 2 of 2 times")
 
@@ -104,6 +104,7 @@ async def test_a_fix_that_keeps_failing_is_archived(desk):
         await fail(desk, session)
         await desk.run(INSTALL, session=session)
         await fail(desk, session)
+        await desk.run("python app.py", session=session)
     assert (await fail(desk, "d")).hint is None
     assert [gotcha["archived"] for gotcha in desk.gotchas(archived=True)] == [True]
 
@@ -159,7 +160,7 @@ async def test_gotchas_of_an_older_fingerprint_version_are_found_again(app, desk
     stored = catalog.find(app, desk.gotchas()[0]["id"])
     await app.db.write(gotchas.save, replace(stored, fingerprint="v0:abc"))
     assert gotchas.for_failure(app.db.reader, stored.project, stored.fingerprint) == []
-    await app.db.write(renew_fingerprints)
+    await app.db.write(upgrade_gotchas, app.clock())
     assert gotchas.for_failure(app.db.reader, stored.project, stored.fingerprint) == [stored]
     assert (await fail(desk)).hint["id"] == stored.id
 

@@ -16,6 +16,10 @@ _UNITS = {"h": 3600, "d": 86400, "w": 7 * 86400}
 def marks(gotcha: dict[str, Any]) -> str:
     origin = "" if gotcha["origin"] == "learned" else gotcha["origin"]
     flags = [name for name in ("pinned", "archived", "universal") if gotcha[name]]
+    if gotcha["basis"] == "guess":
+        flags.append("a guess")
+    if gotcha["scope"] == "one-off":
+        flags.append("one-off")
     return " · ".join(
         filter(None, (gotcha["category"], f"{gotcha['confidence']:.0%}", gotcha["track_record"], origin, *flags))
     )

@@ -23,7 +23,7 @@ def recall_fix(
 
 def list_gotchas(cwd: Directory = ".", limit: Limit = 20, offset: Offset = 0) -> dict[str, Any]:
     """This project's known failures and fixes, best first."""
-    return _listing(ask("gotchas", cwd=cwd, limit=limit, offset=offset))
+    return _listing(ask("gotchas", cwd=cwd, limit=limit, offset=offset, one_offs=False))
 
 
 def search_gotchas(
@@ -56,7 +56,7 @@ def _listing(gotchas: list[dict[str, Any]], with_diffs: bool = False) -> dict[st
 
 
 def _shown(gotcha: dict[str, Any], with_diff: bool) -> dict[str, Any]:
-    shown = {key: gotcha[key] for key in ("id", "occurrences", "track_record", "origin")}
+    shown = {key: gotcha[key] for key in ("id", "occurrences", "track_record", "origin", "basis")}
     shown |= {key: quoted(gotcha[key]) for key in ("error", "fix", "command") if gotcha[key]}
     if with_diff and gotcha["diff"]:
         shown["diff"] = fenced(clip(gotcha["diff"], MAX_DIFF_CHARS))

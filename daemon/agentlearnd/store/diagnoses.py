@@ -37,6 +37,12 @@ def unfixed(db: Db, project: str, limit: int) -> list[dict[str, Any]]:
     return [dict(row) for row in db.execute(query, (project, limit))]
 
 
+def times_flaky(db: Db, project: str, fingerprint: str) -> int:
+    """How often this failure has passed with nothing changed."""
+    query = "SELECT count(*) FROM diagnoses WHERE project = ? AND fingerprint = ? AND reason = 'flaky'"
+    return int(db.execute(query, (project, fingerprint)).fetchone()[0])
+
+
 def count_once(db: Db, call_ids: Iterable[str], taught: bool, now: float) -> bool:
     """Mark failing calls as counted, and say whether they were new.
 

@@ -10,11 +10,13 @@ from pydantic import TypeAdapter, ValidationError
 
 from agentlearnd.core.diagnosis.likeness import opening
 from agentlearnd.core.fixes.rendering import render_fix
-from agentlearnd.core.gotchas.gotcha import Gotcha
+from agentlearnd.core.gotchas.gotcha import LOWEST_LISTED_RANK, Gotcha
+from agentlearnd.core.gotchas.keys import keys_of
 from agentlearnd.store.connections import Db
 
 MAX_SEARCH_WORDS = 20
 RANKED_MATCHES = 2000
+MAX_A_KEY = 8
 
 
 @cache
@@ -54,17 +56,48 @@ def with_prefix(db: Db, prefix: str) -> list[Gotcha]:
 
 
 def of_project(
-    db: Db, project: str, now: float, *, limit: int = -1, offset: int = 0, archived: bool = False
+    db: Db, project: str, now: float, *, limit: int = -1, offset: int = 0, archived: bool = False, one_offs: bool = True
 ) -> list[Gotcha]:
-    """Best first. With `archived`, those that are no longer offered come too."""
-    clause = "INDEXED BY gotchas_by_standing WHERE project = ? AND retires_at > ? ORDER BY standing DESC, id"
-    return _select(db, f"{clause} LIMIT ? OFFSET ?", [project, -1e18 if archived else now, limit, offset])
+    """Best first, and one-offs last. With `archived`, those that are no longer offered come too."""
+    clause = "INDEXED BY gotchas_by_standing WHERE project = ? AND retires_at > ? AND standing > ?"
+    bounds = [-1e18 if archived else now, -1e18 if one_offs else LOWEST_LISTED_RANK]
+    return _select(db, f"{clause} ORDER BY standing DESC, id LIMIT ? OFFSET ?", [project, *bounds, limit, offset])
 
 
 def for_failure(db: Db, project: str, fingerprint: str) -> list[Gotcha]:
     """The alternative fixes for one failure, best first, archived ones included."""
     clause = "INDEXED BY gotchas_by_fingerprint WHERE fingerprint = ? AND project = ? ORDER BY standing DESC LIMIT 50"
     return _select(db, clause, [fingerprint, project])
+
+
+def with_key(db: Db, project: str, key: str) -> list[Gotcha]:
+    """The best few, archived ones included."""
+    numbers = f"SELECT number FROM gotcha_keys WHERE key = ? AND project = ? ORDER BY standing DESC LIMIT {MAX_A_KEY}"
+    return _select(db, f"WHERE number IN ({numbers}) ORDER BY standing DESC", [key, project])
+
+
+def with_key_elsewhere(db: Db, project: str, key: str, now: float) -> list[Gotcha]:
+    numbers = f"SELECT number FROM gotcha_keys WHERE key = ? AND project != ? LIMIT {MAX_A_KEY}"
+    return _select(db, f"WHERE number IN ({numbers}) AND scope = 'user' AND retires_at > ?", [key, project, now])
+
+
+def has_key(db: Db, key: str) -> bool:
+    """In any project."""
+    return db.execute("SELECT 1 FROM gotcha_keys WHERE key = ?", (key,)).fetchone() is not None
+
+
+def guesses(db: Db) -> list[Gotcha]:
+    return _select(db, "WHERE kind != 'fix'", [])
+
+
+def without_scope(db: Db) -> list[Gotcha]:
+    return _select(db, "WHERE scope IS NULL", [])
+
+
+def count_one_offs(db: Db, project: str, now: float) -> int:
+    """The live ones that a default list leaves out."""
+    query = "SELECT count(*) FROM gotchas WHERE project = ? AND standing < ? AND retires_at > ?"
+    return int(db.execute(query, (project, LOWEST_LISTED_RANK, now)).fetchone()[0])
 
 
 def opening_like(db: Db, project: str, error: str) -> list[Gotcha]:
@@ -112,8 +145,10 @@ def save(db: Db, gotcha: Gotcha) -> None:
     delete(db, gotcha.id)
     retires_at = 0 if gotcha.archived else gotcha.retires_at
     keys = (gotcha.id, gotcha.project, gotcha.fingerprint, opening(gotcha.error))
-    row = (*keys, gotcha.standing, retires_at, orjson.dumps(gotcha).decode())
-    number = db.execute("INSERT INTO gotchas VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+    row = (*keys, gotcha.rank, retires_at, orjson.dumps(gotcha).decode(), gotcha.scope, gotcha.kind)
+    number = db.execute("INSERT INTO gotchas VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+    found_by = [(key, gotcha.project, gotcha.rank, number) for key in keys_of(gotcha)]
+    db.executemany("INSERT INTO gotcha_keys VALUES (?, ?, ?, ?)", found_by)
     text = "\n".join((gotcha.error, render_fix(gotcha.steps), gotcha.command, gotcha.category))
     db.execute("INSERT INTO gotcha_text (rowid, project, text) VALUES (?, ?, ?)", (number, gotcha.project, text))
 
@@ -127,6 +162,7 @@ def redate(db: Db, first: float, last: float, seconds: float) -> None:
 
 def delete(db: Db, gotcha_id: str) -> None:
     db.execute("DELETE FROM gotcha_text WHERE rowid = (SELECT number FROM gotchas WHERE id = ?)", (gotcha_id,))
+    db.execute("DELETE FROM gotcha_keys WHERE number = (SELECT number FROM gotchas WHERE id = ?)", (gotcha_id,))
     db.execute("DELETE FROM gotchas WHERE id = ?", (gotcha_id,))
 
 

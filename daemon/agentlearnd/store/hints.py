@@ -1,12 +1,22 @@
 """Each hint that was given, and what came of it."""
 
-from dataclasses import astuple, dataclass, replace
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+from functools import cache
 
-from agentlearnd.store import gotchas, state
+import orjson
+from pydantic import TypeAdapter
+
+from agentlearnd.core.fixes.steps import Step
+from agentlearnd.core.gotchas.gotcha import Outcome
+from agentlearnd.store import state
 from agentlearnd.store.database import Db
 
-Sequel = Literal["worked", "failed", "ignored"]
+
+@dataclass(frozen=True, slots=True)
+class Fitted:
+    steps: tuple[Step, ...]
+    is_filled: bool  # they hold a value from a program's output
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -19,7 +29,7 @@ class HintRecord:
     command: str  # the line that failed
     cwd: str  # where it ran, relative to the root
     at: float
-    sequel: Sequel | None = None
+    sequel: Outcome | None = None  # its outcome, under the name that exports give it
 
 
 def total(db: Db) -> int:
@@ -30,8 +40,6 @@ def total(db: Db) -> int:
 def add(db: Db, hint: HintRecord) -> None:
     db.execute("INSERT INTO hints VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", astuple(hint))
     state.put(db, "hints_given", str(max(hint.id, total(db))))  # Hints can be shown out of order.
-    if gotcha := gotchas.get(db, hint.gotcha_id):
-        gotchas.save(db, replace(gotcha, hinted=gotcha.hinted + 1))
 
 
 def get(db: Db, hint_id: int) -> HintRecord | None:
@@ -45,12 +53,20 @@ def latest(db: Db, project: str, gotcha_id: str | None = None) -> HintRecord | N
     return row and HintRecord(**row)
 
 
-def settle(db: Db, hint_id: int, sequel: Sequel, now: float) -> None:
-    """Record a hint's sequel and move its gotcha's counts. Only the first word on a hint counts."""
-    for (gotcha_id,) in db.execute(
-        "SELECT gotcha_id FROM hints WHERE id = ? AND sequel IS NULL", (hint_id,)
-    ).fetchall():
-        db.execute("UPDATE hints SET sequel = ? WHERE id = ?", (sequel, hint_id))
-        if gotcha := gotchas.get(db, gotcha_id):
-            gotcha = replace(gotcha, **{sequel: getattr(gotcha, sequel) + 1})
-            gotchas.save(db, replace(gotcha, confirmed_at=now) if sequel == "worked" else gotcha)
+def settle(db: Db, hint_id: int, outcome: Outcome) -> None:
+    db.execute("UPDATE hints SET sequel = ? WHERE id = ?", (outcome, hint_id))
+
+
+def add_steps(db: Db, hint_id: int, steps: Sequence[Step], is_filled: bool) -> None:
+    db.execute("INSERT INTO hint_steps VALUES (?, ?, ?)", (hint_id, orjson.dumps(steps).decode(), is_filled))
+
+
+def steps_of(db: Db, hint_id: int) -> Fitted | None:
+    """Returns None when the hint said its gotcha's fix as that is stored."""
+    row = db.execute("SELECT steps, is_filled FROM hint_steps WHERE hint = ?", (hint_id,)).fetchone()
+    return row and Fitted(_steps_adapter().validate_json(row[0]), bool(row[1]))
+
+
+@cache
+def _steps_adapter() -> TypeAdapter[tuple[Step, ...]]:
+    return TypeAdapter(tuple[Step, ...])

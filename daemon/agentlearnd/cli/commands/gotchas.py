@@ -4,6 +4,7 @@ import argparse
 
 from agentlearnd.cli.common import add_json_flag, ago, here, print_json
 from agentlearnd.cli.listing import count, print_gotchas
+from agentlearnd.core.text.wording import counted
 from agentlearnd_client.autostart import call
 
 SHOWN = 30
@@ -11,6 +12,7 @@ SHOWN = 30
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--archived", "--all", action="store_true", help="include faded, expired and archived ones")
+    parser.add_argument("--one-offs", action="store_true", help="include slips in your own code that were fixed once")
     parser.add_argument("--unfixed", action="store_true", help="list flaky and never-fixed failures instead")
     parser.add_argument("--limit", type=count, metavar="N", help=f"at most N (default: {SHOWN}, or all with --json)")
     add_json_flag(parser)
@@ -22,13 +24,18 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         return print_json(call("gotchas", cwd=here(), archived=args.archived, limit=args.limit))
     limit = SHOWN if args.limit is None else args.limit
-    found = call("gotchas", cwd=here(), archived=args.archived, limit=limit + 1)
-    if not found:
+    shows_one_offs = args.one_offs or args.archived
+    found = call("gotchas", cwd=here(), archived=args.archived, one_offs=shows_one_offs, limit=limit + 1)
+    hidden = 0 if shows_one_offs else call("one_offs", cwd=here())
+    if found:
+        print_gotchas(found[:limit])
+    elif not hidden:
         print("Nothing is known here yet. Fix a failing command in `agentlearnd shell`, or use `agentlearnd add`.")
-        return 0
-    print_gotchas(found[:limit])
     if len(found) > limit:
         print("\nThere are more: raise --limit, or use `agentlearnd search TEXT`.")
+    if hidden:
+        gap = "\n" if found else ""
+        print(f"{gap}{counted(hidden, 'one-off')} hidden: `--one-offs` lists them, and `search` finds them.")
     return 0
 
 

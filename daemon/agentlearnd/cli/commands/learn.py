@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from agentlearnd.cli.common import add_json_flag, here, print_json
-from agentlearnd.core.sharing.memory import MIN_OCCURRENCES, memory_lines, memory_text
+from agentlearnd.core.gotchas.evidence import MIN_PROVEN_OCCURRENCES
+from agentlearnd.core.sharing.memory import memory_lines, memory_text
 from agentlearnd.core.text.terminal import one_line
 from agentlearnd.core.text.wording import counted
 from agentlearnd.workspace import memory_files
@@ -44,7 +45,10 @@ def run(args: argparse.Namespace) -> int:
 
 def _show(known: dict[str, Any]) -> None:
     if not known["learnings"]:
-        print(f"No learnings yet: a gotcha becomes one when its fix has worked {MIN_OCCURRENCES} times, or is pinned.")
+        print(
+            f"No learnings yet: a gotcha becomes one when its fix has worked {MIN_PROVEN_OCCURRENCES} "
+            "times, or is pinned."
+        )
     for gotcha in known["learnings"]:
         flags = [flag for flag in ("pinned", "universal") if gotcha[flag]]
         facts = filter(None, [gotcha["track_record"], f"{gotcha['confidence']:.0%} confidence", *flags])

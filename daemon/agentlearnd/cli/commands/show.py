@@ -35,6 +35,7 @@ def run(args: argparse.Namespace) -> int:
         if text:
             out.print(Text.assemble((f"{label:<10}", "bold"), text), soft_wrap=True)
     sections = {"diff": gotcha["diff"].splitlines(), "tried, and did not help": gotcha["tried"]}
+    sections["examples"] = [f"{example['error']}\n    {example['fix']}" for example in gotcha["examples"]]
     if gotcha["evidence"].strip() != gotcha["error"]:
         sections["evidence"] = gotcha["evidence"].splitlines()
     for title, lines in sections.items():

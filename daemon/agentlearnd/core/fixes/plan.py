@@ -27,6 +27,7 @@ class Fix:
     command: str  # the line that failed
     cwd: str  # where it ran, relative to the root
     universal: bool
+    is_filled: bool = False  # a step holds a value that was taken from a program's output
 
     @classmethod
     def of(cls, plan: Mapping[str, Any]) -> "Fix":
@@ -68,6 +69,8 @@ class Fix:
     def warnings(self) -> list[str]:
         """The reasons for a typed yes."""
         found = [_FOREIGN[self.gotcha.origin]] if self.gotcha.origin in _FOREIGN else []
+        if self.is_filled:
+            found.append("it was filled in from the command's output, and you have never run it in this form")
         for number, step in enumerate(self.gotcha.steps, 1):
             if not why_by_hand(step) and (what := hazard(step)):
                 found.append(f"step {number} {what}")

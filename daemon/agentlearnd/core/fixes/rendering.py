@@ -16,6 +16,7 @@ from agentlearnd.core.fixes.steps import (
     VariableStep,
 )
 from agentlearnd.core.gotchas.gotcha import Gotcha
+from agentlearnd.core.text.wording import counted
 
 MAX_FIX_CHARS = 400
 
@@ -78,7 +79,9 @@ def render_diff(steps: Sequence[Step]) -> str:
 
 def render_evidence(gotcha: Gotcha) -> str:
     """As in "worked 3 of 4 times"; empty for a fix that was never seen at work."""
-    successes = max(gotcha.occurrences, gotcha.worked)
+    if gotcha.kind != "fix" and not gotcha.worked + gotcha.failed:
+        return f"from {counted(len(gotcha.examples), 'example')}" if gotcha.examples else ""
+    successes = gotcha.worked if gotcha.kind != "fix" else max(gotcha.occurrences, gotcha.worked)
     if not successes + gotcha.failed:
         return ""
     tries = successes + gotcha.failed

@@ -38,14 +38,14 @@ def with_root(command: str, root: str, shell: str) -> str:
     plain = quote(root, shell)
     spellings = {"": plain, '"': inside_double, "'": root if plain == root else f"'{plain}'"}
     first, *parts = command.split(ROOT)
-    result, within = first, _open_quote(first, "")
+    result, within = first, open_quote(first, "")
     for part in parts:
         result += spellings[within] + part
-        within = _open_quote(part, within)
+        within = open_quote(part, within)
     return result
 
 
-def _open_quote(text: str, within: str) -> str:
+def open_quote(text: str, within: str) -> str:
     escaped = False
     for char in text:
         if escaped:

@@ -1,6 +1,6 @@
 """The typed steps of a fix. Paths are relative to the checkout's root, and all text is redacted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 # Stands for the checkout's root inside commands and values, so that a fix moves between clones.
@@ -16,6 +16,10 @@ class RunStep:
     cwd: str = "."
     in_shell: bool = False  # it changes the shell itself, as `source .venv/bin/activate` does
     stays_up: bool = False  # a server, which needs a terminal of its own
+    # Files that were there when it worked: those that it reads, and those that it made. They are no part of its
+    # identity, so a team gotcha's id, which is made from its steps' `repr`, does not depend on them.
+    needs: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    leaves: tuple[str, ...] = field(default=(), repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

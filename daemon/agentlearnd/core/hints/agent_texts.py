@@ -18,7 +18,7 @@ MAX_TRIED = 4
 
 def hint(gotcha: View, root: str | None) -> str:
     """`root` is the project's, for an agent that is working elsewhere."""
-    lines = [f"agentlearnd: this failure has a known fix{_record(gotcha)}: {quoted(gotcha['fix'])}"]
+    lines = [f"agentlearnd: {gotcha['opening']}{_record(gotcha)}: {quoted(gotcha['fix'])}"]
     if 0 < len(gotcha["diff"]) <= MAX_DIFF_CHARS:
         lines.append(fenced(gotcha["diff"]))
     if root:

@@ -8,24 +8,17 @@ from agentlearnd.core.commands.goals import Goal
 from agentlearnd.core.fixes.applying import can_apply, suited_steps
 from agentlearnd.core.fixes.rendering import clip, render_evidence, render_fix
 from agentlearnd.core.fixes.steps import DirectoryStep, RerunStep, RunStep, Step
-from agentlearnd.core.gotchas.gotcha import Gotcha
+from agentlearnd.core.hints.occasion import Offer
+from agentlearnd.core.hints.wording import opening_of
 from agentlearnd.core.text.terminal import one_line
 
 MAX_SHOWN_CHARS = 200
 
 
-def hint_lines(
-    gotcha: Gotcha, failed: Goal, root: str, cwd: str, *, universal: bool, is_alternative: bool
-) -> list[str]:
+def hint_lines(offer: Offer, failed: Goal, root: str, cwd: str, *, universal: bool, is_alternative: bool) -> list[str]:
     """Directories are spelled from `cwd`, where the person stands."""
-    if is_alternative:
-        opening = "another time this was fixed by"
-    elif universal:
-        opening = "in your other projects this was fixed by"
-    elif gotcha.origin == "team":
-        opening = "your team fixed this by"
-    else:
-        opening = "last time this was fixed by" if gotcha.occurrences else "the fix noted for this is"
+    gotcha = offer.fitted
+    opening = opening_of(gotcha, universal=universal, is_alternative=is_alternative)
     fix = render_fix(
         [_seen_from(step, root, cwd) for step in gotcha.steps], "$PWD" if cwd == root else shlex.quote(root)
     )

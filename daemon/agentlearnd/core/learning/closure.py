@@ -6,7 +6,7 @@ from typing import Literal
 from agentlearnd.core.diagnosis.cause import Cause
 from agentlearnd.core.fixes.steps import Step
 
-Reason = Literal["fixed", "flaky", "never_fixed", "left_behind", "typo", "unattributed", "superseded"]
+Reason = Literal["fixed", "flaky", "never_fixed", "left_behind", "typo", "unattributed", "superseded", "tie"]
 
 EXPLANATIONS: dict[Reason, str] = {
     "fixed": "it passed after a change that explains it",
@@ -15,8 +15,19 @@ EXPLANATIONS: dict[Reason, str] = {
     "left_behind": "it passed only after a switch, stash or reset left the failing code behind",
     "typo": "it was a one-off typing slip",
     "unattributed": "it passed, but no change in between could be tied to it",
+    "tie": "several changes explain it about equally well, so nothing is learned until it happens again",
     "superseded": "it gave way to another error, and no change could be tied to that",
 }
+
+
+@dataclass(frozen=True, slots=True)
+class Weighed:
+    """One change that came before a pass, and what spoke for and against it."""
+
+    step: Step
+    score: float
+    signals: tuple[tuple[str, float], ...]  # each in words, with its weight
+    verdict: Literal["chosen", "needed", "tied", "passed over"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -38,6 +49,7 @@ class Closure:
     steps: tuple[Step, ...] = ()
     attempts: tuple[Step, ...] = ()
     paths: tuple[str, ...] = ()  # project files that the error names
+    weighed: tuple[Weighed, ...] = ()
     hint_ids: tuple[int, ...] = ()  # hints given while it was pending
 
 

@@ -17,7 +17,7 @@ def step_key(step: Step) -> str:
         case RunStep():
             return f"run {step.cwd} " + " ; ".join(map(_call_key, parse_line(step.command).calls))
         case VariableStep():
-            return f"{'unset' if step.value is None else 'set'} {step.name}"
+            return f"unset {step.name}" if step.value is None else f"set {step.name}={step.value}"
         case DirectoryStep():
             return f"cd {step.path}"
         case PatchStep():

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from agentlearnd.core.commands.arguments import is_path
 from agentlearnd.core.commands.goals import Goal, Match, match
 from agentlearnd.core.diagnosis.cause import Cause
+from agentlearnd.core.fixes.steps import Step
 
 _FILE_NAME = re.compile(r"[\w.@/-]*\.[A-Za-z]\w{0,7}\b")
 
@@ -18,6 +19,12 @@ def named_files(cause: Cause, goal: Goal) -> list[str]:
     names += [call.script, f"{call.script}.py"] if call.script else []
     paths = {posixpath.normpath(name) for name in names} | {goal.resolve(name) for name in names}
     return sorted(path for path in paths if path != "." and not path.startswith(("/", "..", "~", ".git/")))
+
+
+@dataclass(frozen=True, slots=True)
+class GivenHint:
+    id: int
+    steps: tuple[Step, ...]
 
 
 @dataclass(slots=True, kw_only=True)
@@ -43,7 +50,7 @@ class Pending:
     sources: str = ""  # the text of its named files; raw, so set only on a copy, while the fix is picked
     preludes: list[str] = field(default_factory=list)  # calls that came before it on a failing line
     call_ids: list[str] = field(default_factory=list)
-    hint_ids: list[int] = field(default_factory=list)
+    hints: list[GivenHint] = field(default_factory=list)
 
     def is_same(self, cause: Cause, goal: Goal) -> bool:
         if cause.fingerprint != self.cause.fingerprint:

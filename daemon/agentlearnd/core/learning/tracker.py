@@ -17,7 +17,7 @@ from agentlearnd.core.learning.journal import Change, Edit, Journal
 from agentlearnd.core.learning.merging import step_key
 from agentlearnd.core.learning.ownership import writer_of
 from agentlearnd.core.learning.passes import may_have_skipped, tests_counted, uptime_needed, would_have_shown
-from agentlearnd.core.learning.pending import Pending, named_files
+from agentlearnd.core.learning.pending import GivenHint, Pending, named_files
 from agentlearnd.core.learning.runs import Part, Run
 from agentlearnd.core.learning.words import telling_words
 from agentlearnd.core.redaction import Redactor
@@ -60,10 +60,11 @@ class Tracker:
     def attempts(self, pending: Pending) -> tuple[Step, ...]:
         return attempts_at(pending, self._journal, self.root, self.redactor)
 
-    def done_since(self, pending: Pending, failing: Goal) -> list[Step]:
+    def done_since(self, pending: Pending, failing: Run) -> list[Step]:
         """What has been tried on it, up to and including the line that is failing now."""
-        commands = [change.step for change in self._journal.changes if change.order > pending.opened]
-        return [*commands, *reruns(pending, [failing], self.root)]
+        changes = [change for change in self._journal.changes if change.order > pending.opened]
+        steps = [c.step for c in changes if c.effect is not Effect.SHELL or c.session == failing.session]
+        return [*steps, *reruns(pending, [failing.focus.goal], self.root)]
 
     def claim(self, edit: Edit) -> None:
         """An edit that its author reports, and that a look at the files may have found already."""
@@ -91,7 +92,7 @@ class Tracker:
         proven = [pending for pending in self.pending if seconds >= (uptime_needed(pending, goal) or 2 * seconds + 1)]
         return self._passed(proven, goal, session, now)
 
-    def finished(self, run: Run, edits: Sequence[Edit] = (), hint_id: int | None = None) -> list[Closure]:
+    def finished(self, run: Run, edits: Sequence[Edit] = (), hint: GivenHint | None = None) -> list[Closure]:
         """`edits` are the changes to files that were noticed at the end of this run."""
         self._journal.drop_running(run.session)
         closures = self.expire(run.at)
@@ -108,7 +109,7 @@ class Tracker:
         for part in run.parts:
             closures += self._follow(part, run, written)
         if run.verdict is Verdict.FAILED and run.cause:
-            closures += self._failed(run, run.cause, hint_id)
+            closures += self._failed(run, run.cause, hint)
         return closures + self.expire(run.at)
 
     def expire(self, now: float) -> list[Closure]:
@@ -136,7 +137,7 @@ class Tracker:
             steps=steps,
             attempts=tuple(step for step in self.attempts(pending) if step_key(step) not in in_fix),
             paths=tuple(path for path in pending.cause.paths if not path.startswith(("/", "..", "<")))[:5],
-            hint_ids=tuple(pending.hint_ids),
+            hint_ids=tuple(hint.id for hint in pending.hints),
         )
         self.pending.remove(pending)
         self._journal.drop_until(min((other.opened for other in self.pending), default=self._journal.order))
@@ -202,7 +203,7 @@ class Tracker:
                     pending.passed_elsewhere = True
         return closures
 
-    def _failed(self, run: Run, cause: Cause, hint_id: int | None) -> list[Closure]:
+    def _failed(self, run: Run, cause: Cause, hint: GivenHint | None) -> list[Closure]:
         goal, order = run.focus.goal, self._journal.tick()
         same = self.find(cause, goal)
         for other in self.pending:
@@ -233,7 +234,7 @@ class Tracker:
         _remember(same.goals, [goal], MAX_GOALS)
         _remember(same.sessions, [run.session], MAX_GOALS)
         _remember(same.call_ids, [run.call_id] if run.call_id else [], MAX_REMEMBERED)
-        _remember(same.hint_ids, [hint_id] if hint_id else [], MAX_REMEMBERED)
+        _remember(same.hints, [hint] if hint else [], MAX_REMEMBERED)
         if same.failures == 1:
             _remember(same.preludes, [part.goal.call.text for part in run.parts[:-1]], MAX_GOALS)
         if len(self.pending) <= MAX_PENDING:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from agentlearnd.core.errors import UserError
 from agentlearnd.core.fixes.steps import ROOT, NoteStep, PatchStep, RerunStep, RunStep, Step, VariableStep
-from agentlearnd.core.gotchas.gotcha import Gotcha
+from agentlearnd.core.gotchas.gotcha import Example, Gotcha
 
 # Stands for the home directory, as ROOT does for the checkout. It is not spelled $HOME, which a step may hold itself.
 HOME = "${USER_HOME}"
@@ -55,6 +55,8 @@ class Anonymiser:
             steps=steps,
             error=self._prose(gotcha.error),
             evidence=self._prose(gotcha.evidence),
+            examples=tuple(Example(self._prose(each.error), self._prose(each.fix)) for each in gotcha.examples),
+            slots=tuple(slot for slot in gotcha.slots if not self._personal(f"{slot.key} {slot.value}")),
             tool=self._prose(gotcha.tool),
             command="" if self._personal(command) or self._any_path.search(command) else command,
             goal="" if self._personal(gotcha.goal) else gotcha.goal,

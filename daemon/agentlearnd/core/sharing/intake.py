@@ -13,10 +13,13 @@ from agentlearnd.core.diagnosis import FINGERPRINT_PREFIX, refingerprint
 from agentlearnd.core.diagnosis.cause import MAX_ERROR_CHARS
 from agentlearnd.core.errors import UserError
 from agentlearnd.core.fixes.applying import stays_inside
-from agentlearnd.core.fixes.rendering import clip
+from agentlearnd.core.fixes.rendering import MAX_FIX_CHARS, clip
 from agentlearnd.core.fixes.steps import Hunk, PatchStep, Step, VariableStep
-from agentlearnd.core.gotchas.gotcha import MAX_SESSIONS_KEPT, Gotcha
+from agentlearnd.core.gotchas.evidence import MAX_OBSERVATIONS
+from agentlearnd.core.gotchas.gotcha import MAX_EXAMPLES, MAX_SESSIONS_KEPT, Example, Gotcha, Observation, Slot
+from agentlearnd.core.gotchas.upgrading import retyped, with_scope
 from agentlearnd.core.redaction import Redactor
+from agentlearnd.core.text.terminal import one_line
 
 T = TypeVar("T")
 
@@ -116,7 +119,7 @@ class Intake:
         fingerprint = raw.fingerprint
         if not fingerprint.startswith(FINGERPRINT_PREFIX):
             fingerprint = refingerprint(error, texts["evidence"] or error, tool=texts["tool"])
-        return replace(
+        gotcha = replace(
             raw,
             **texts,
             id=identifier("id", raw.id).lower(),
@@ -130,11 +133,26 @@ class Intake:
             created_at=self.time("created_at", raw.created_at),
             confirmed_at=self.time("confirmed_at", raw.confirmed_at),
             expires_at=raw.expires_at and within("expires_at", raw.expires_at, LAST_TIME),
+            archives_at=raw.archives_at and within("archives_at", raw.archives_at, LAST_TIME),
+            observations=tuple(map(self._observation, raw.observations[-MAX_OBSERVATIONS:])),
+            examples=tuple(map(self._example, raw.examples[:MAX_EXAMPLES])),
+            slots=tuple(self._slot(slot) for slot in raw.slots[:MAX_STEPS] if slot.value),
         )
+        return retyped(gotcha) if "scope" in fields else with_scope(gotcha, self._now)
 
     def again(self, gotcha: Gotcha) -> Gotcha:
         """A stored gotcha as another machine would take it in, redacted by today's patterns."""
         return self.gotcha(orjson.loads(orjson.dumps(gotcha)))
+
+    def _observation(self, given: Observation) -> Observation:
+        return Observation(given.event, self.time("observations", given.at), self.text("observations", given.session))
+
+    def _example(self, given: Example) -> Example:
+        error, fix = (one_line(self.text("examples", text)) for text in (given.error, given.fix))
+        return Example(clip(error, MAX_ERROR_CHARS), clip(fix, MAX_FIX_CHARS), self.text("examples", given.id))
+
+    def _slot(self, given: Slot) -> Slot:
+        return Slot(self.text("slots", given.value), given.source, self.text("slots", given.key))
 
     def _steps(self, key: str, given: object) -> tuple[Step, ...]:
         if not isinstance(given, list) or len(given) > MAX_STEPS:
@@ -154,6 +172,8 @@ class Intake:
                 changes[key] = self.path(where + key, value)
             elif key in ("command", "summary", "text", "value") and value is not None:
                 changes[key] = self.text(where + key, value)
+            elif key in ("needs", "leaves"):
+                changes[key] = tuple(self.path(where + key, path) for path in value[:MAX_STEPS])
             elif key in ("added", "removed"):
                 changes[key] = tuple(self.text(where + key, word) for word in value)
         if isinstance(step, PatchStep):

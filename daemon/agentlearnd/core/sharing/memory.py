@@ -3,13 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from agentlearnd.core.filekinds import is_source
-from agentlearnd.core.fixes.steps import PatchStep
+from agentlearnd.core.gotchas.evidence import is_proven
 from agentlearnd.core.gotchas.gotcha import Gotcha
+from agentlearnd.core.gotchas.scope import work_edits
 from agentlearnd.core.text.quoting import DATA_NOTICE, gotcha_line
 
-MIN_OCCURRENCES = 2
-MIN_CONFIDENCE = 0.5
 MAX_LINES = 20
 MAX_CHARS = 4000
 MAX_CORRECTIONS = 5
@@ -18,21 +16,16 @@ HEADING = f"## Known failures and their fixes\n\n`agentlearnd learn --apply` rew
 
 
 def learnings(gotchas: Iterable[Gotcha], now: float) -> list[Gotcha]:
-    """Best first. A failure with several fixes gives its best one, and any that are pinned."""
-    chosen: list[Gotcha] = []
-    covered = set()
-    for gotcha in sorted(gotchas, key=lambda gotcha: (-gotcha.standing, gotcha.id)):
-        failure = (gotcha.fingerprint, gotcha.goal if gotcha.vague else "")
-        if gotcha.is_live(now) and (gotcha.pinned or (_is_proven(gotcha, now) and failure not in covered)):
-            covered.add(failure)
-            chosen.append(gotcha)
-    return chosen
-
-
-def _is_proven(gotcha: Gotcha, now: float) -> bool:
-    """An edit to source code is done once it is made, however often the same break was mended on the way."""
-    edits_source = any(isinstance(step, PatchStep) and is_source(step.path) for step in gotcha.steps)
-    return gotcha.occurrences >= MIN_OCCURRENCES and gotcha.confidence(now) >= MIN_CONFIDENCE and not edits_source
+    """Best first. A failure with several fixes gives its best one, and a pattern stands for its examples."""
+    ranked = sorted(gotchas, key=lambda gotcha: (-gotcha.rank, gotcha.id))
+    proven = [gotcha for gotcha in ranked if is_proven(gotcha, now) and not work_edits(gotcha.steps)]
+    examples = {example.id for gotcha in proven for example in gotcha.examples}
+    best: dict[tuple[str, str], Gotcha] = {}
+    for gotcha in proven:
+        if gotcha.id not in examples:
+            best.setdefault((gotcha.fingerprint, gotcha.goal if gotcha.vague else ""), gotcha)
+    chosen = {gotcha.id for gotcha in best.values()}
+    return [gotcha for gotcha in ranked if gotcha.id in chosen or (gotcha.pinned and gotcha.is_live(now))]
 
 
 def memory_lines(gotchas: Sequence[Mapping[str, Any]], corrections: Sequence[str]) -> list[str]:

@@ -8,6 +8,7 @@ import orjson
 
 from agentlearnd.core.diagnosis import refingerprint
 from agentlearnd.core.errors import UserError
+from agentlearnd.core.gotchas.evidence import is_silenced
 from agentlearnd.core.gotchas.gotcha import Gotcha
 from agentlearnd.core.learning.merging import fix_key
 from agentlearnd.core.project import digest
@@ -20,16 +21,19 @@ MAX_FILES = 1000
 MAX_CLAIMED_SUCCESSES = 20
 
 _KEYS = "error command cwd steps occurrences category severity tool goal vague fingerprint evidence".split()
+_KEYS += "kind scope slots examples".split()  # The first release passes over these.
 
 
 def lesson_key(gotcha: Gotcha) -> str:
     """Equal for the same fix of the same failure, whoever learned it."""
-    return digest(gotcha.fingerprint, gotcha.goal * gotcha.vague, fix_key(gotcha.steps))
+    return digest(gotcha.kind, gotcha.fingerprint, gotcha.goal * gotcha.vague, fix_key(gotcha.steps))
 
 
-def is_proven(gotcha: Gotcha, now: float) -> bool:
+def is_worth_sharing(gotcha: Gotcha, now: float) -> bool:
+    """One success is enough: a newcomer's set-up is done only once."""
+    is_own_and_listed = gotcha.origin != "team" and gotcha.is_listed
     successes = max(gotcha.occurrences, gotcha.worked)
-    return gotcha.origin != "team" and gotcha.is_live(now) and successes > gotcha.failed
+    return is_own_and_listed and gotcha.is_live(now) and not is_silenced(gotcha) and successes > gotcha.failed
 
 
 def write(gotcha: Gotcha) -> tuple[str, str]:
@@ -37,6 +41,8 @@ def write(gotcha: Gotcha) -> tuple[str, str]:
     body = {"format": FORMAT, **{key: _plain(value) for key in _KEYS if (value := getattr(gotcha, key))}}
     if gotcha.cwd == ".":
         del body["cwd"]
+    if gotcha.kind == "fix":
+        del body["kind"]
     # The output is there only so that a later release can recompute the fingerprint.
     if refingerprint(gotcha.error, gotcha.error, tool=gotcha.tool) == gotcha.fingerprint:
         body.pop("evidence", None)
@@ -55,9 +61,10 @@ def read(content: bytes, intake: Intake, project: str, home: str) -> Gotcha:
         raise UserError("not UTF-8; save it as UTF-8") from None
     gotcha = intake.gotcha({key: given[key] for key in (*_KEYS, "fix") if key in given})
     steps = tuple(rewrite(step, lambda text: text.replace(HOME, home)) for step in gotcha.steps)
+    whose = "team" if gotcha.kind == "fix" else f"team {gotcha.kind}"
     return replace(
         gotcha,
-        id=digest(project, "team", gotcha.fingerprint, gotcha.goal * gotcha.vague, repr(steps), length=12),
+        id=digest(project, whose, gotcha.fingerprint, gotcha.goal * gotcha.vague, repr(steps), length=12),
         project=project,
         origin="team",
         steps=steps,

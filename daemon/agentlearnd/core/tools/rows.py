@@ -148,6 +148,7 @@ class Ecosystem:
     sources: str = ""  # file endings; without any, its tools go with every language
     manifests: str = ""  # patterns of the files that configure it
     variables: str = ""  # prefixes
+    not_package_names: frozenset[str] = frozenset()  # modules that no package of the same name provides
 
     def has_manifest(self, path: str) -> bool:
         return any(fnmatchcase(posixpath.basename(path), pattern) for pattern in self.manifests.split())

@@ -6,7 +6,8 @@ from agentlearnd.core.errors import UserError
 from agentlearnd.server.methods.gotchas import OfProject, project_of
 from agentlearnd.server.rpc import InProject, method
 from agentlearnd.services.app import App
-from agentlearnd.services.gotchas.catalog import find, view
+from agentlearnd.services.gotchas.catalog import find, view_of_offer
+from agentlearnd.services.hints.outcomes import as_hinted
 from agentlearnd.store import gotchas, hints
 
 
@@ -26,8 +27,10 @@ async def fix_plan(app: App, params: FixParams) -> dict[str, Any]:
     if not (gotcha := gotchas.get(app.db.reader, hint.gotcha_id) if hint else named):
         raise UserError("the fix that was last hinted here is gone; see `agentlearnd gotchas`")
     failed = hint or gotcha
+    offer = as_hinted(app.db.reader, gotcha, hint)
     return {
-        "gotcha": view(gotcha, app.clock(), universal=gotcha.project != project.id),
+        "gotcha": view_of_offer(offer, app.clock(), universal=gotcha.project != project.id),
+        "is_filled": offer.is_filled,
         "root": project.root,
         "command": failed.command,
         "cwd": failed.cwd,

@@ -11,7 +11,7 @@ from agentlearnd.server.rpc import AbsolutePath, InProject, Params, method
 from agentlearnd.services.app import App
 from agentlearnd.services.gotchas import catalog
 from agentlearnd.services.hints.feedback import give_feedback
-from agentlearnd.services.hints.recall import bring_up_to_date, fixes_that_apply
+from agentlearnd.services.hints.recall import bring_up_to_date, occasion_of_text, offers_for
 from agentlearnd.services.learning.checkouts import Checkouts
 from agentlearnd.services.privacy import Privacy
 from agentlearnd.store import gotchas, projects
@@ -49,6 +49,7 @@ async def project_of(app: App, params: OfProject) -> Project:
 class Listing(OfProject):
     offset: Count = 0
     archived: bool = False
+    one_offs: bool = True
 
 
 @method("gotchas")
@@ -57,10 +58,18 @@ async def listing(app: App, params: Listing) -> list[dict[str, Any]]:
     limit = -1 if params.limit is None else params.limit
 
     def read(db: Db) -> list[dict[str, Any]]:
-        found = gotchas.of_project(db, project.id, now, limit=limit, offset=params.offset, archived=params.archived)
+        found = gotchas.of_project(
+            db, project.id, now, limit=limit, offset=params.offset, archived=params.archived, one_offs=params.one_offs
+        )
         return [catalog.view(gotcha, now) for gotcha in found]
 
     return read(app.db.reader) if 0 <= limit <= SHORT_LIST and not params.offset else await app.db.query(read)
+
+
+@method("one_offs")
+async def count_one_offs(app: App, params: OfProject) -> int:
+    """How many a list without them leaves out."""
+    return await app.db.query(gotchas.count_one_offs, (await project_of(app, params)).id, app.clock())
 
 
 class Search(OfProject):
@@ -86,8 +95,8 @@ async def recall(app: App, params: Recall) -> list[dict[str, Any]]:
     if (cause := await catalog.cause_of(app, project, params.text)) is None:
         return []
     return [
-        catalog.view(gotcha, app.clock(), universal=gotcha.project != project.id)
-        async for gotcha in fixes_that_apply(app, project, cause, None)
+        catalog.view_of_offer(offer, app.clock(), universal=offer.gotcha.project != project.id)
+        for offer in offers_for(app, occasion_of_text(app, project, cause))
     ]
 
 

@@ -13,7 +13,7 @@ from agentlearnd.server.methods.gotchas import OfProject, project_of
 from agentlearnd.server.rpc import InProject, Params, method
 from agentlearnd.services.app import App
 from agentlearnd.services.gotchas.catalog import view
-from agentlearnd.services.hints.recall import renew_fingerprints
+from agentlearnd.services.gotchas.upgrading import upgrade_gotchas
 from agentlearnd.services.hints.repeats import Repeats
 from agentlearnd.services.learning.checkouts import Checkouts
 from agentlearnd.services.learning.learner import Learner
@@ -31,7 +31,7 @@ MAX_REPORT_AGE_S = 120
 async def start(app: App) -> None:
     use_one_heap()
     with suppress(StorageError):  # The next start tries again.
-        await app.db.write(renew_fingerprints)
+        await app.db.write(upgrade_gotchas, app.clock())
     await app.part(Checkouts).restore()
     warm_up(app)
 

@@ -6,11 +6,13 @@ from contextlib import suppress
 from typing import Any
 
 from agentlearnd.core.commands import parse_line
-from agentlearnd.core.fixes.steps import PatchStep, RerunStep
+from agentlearnd.core.fixes.steps import PatchStep
+from agentlearnd.core.gotchas.evidence import is_warned_of
 from agentlearnd.core.gotchas.gotcha import DAY, Gotcha
+from agentlearnd.core.gotchas.keys import line_key
 from agentlearnd.core.hints import agent_texts
 from agentlearnd.core.project import relative_to
-from agentlearnd.core.sharing.memory import MIN_CONFIDENCE, learnings
+from agentlearnd.core.sharing.memory import learnings
 from agentlearnd.services.app import App
 from agentlearnd.services.gotchas.catalog import view
 from agentlearnd.services.hints.recall import bring_up_to_date
@@ -27,7 +29,7 @@ async def briefing(app: App, cwd: str, prompt: str = "") -> dict[str, Any]:
         return {"text": ""}
     project, now = await app.project(cwd), app.clock()
     await bring_up_to_date(app, project)  # Its notices are for people, and are dropped.
-    proven = learnings(await app.db.query(gotchas.of_project, project.id, now, limit=CANDIDATES), now)
+    proven = learnings(await app.db.query(gotchas.of_project, project.id, now, limit=CANDIDATES, one_offs=False), now)
     here = relative_to(project.root, os.path.realpath(cwd)) or "."
 
     def rank(gotcha: Gotcha) -> tuple[bool, float]:
@@ -43,10 +45,8 @@ async def corrected_form(app: App, cwd: str, command: str) -> Gotcha | None:
         return None
     project, now = await app.project(cwd), app.clock()
     spelling = _spelling(command, relative_to(project.root, os.path.realpath(cwd)) or ".")
-    for found in gotchas.search(app.db.reader, project.id, line.main.text, 20):
-        repeated = found.occurrences + found.hinted >= 2 and found.is_live(now)
-        corrected = found.confidence(now) >= MIN_CONFIDENCE and any(isinstance(s, RerunStep) for s in found.steps)
-        if repeated and corrected and _spelling(found.command, found.cwd) == spelling:
+    for found in gotchas.with_key(app.db.reader, project.id, line_key(line.main)):
+        if is_warned_of(found, now) and _spelling(found.command, found.cwd) == spelling:
             await bring_up_to_date(app, project)  # A team file that has changed loses its trust here.
             return gotchas.get(app.db.reader, found.id)
     return None

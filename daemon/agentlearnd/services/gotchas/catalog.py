@@ -11,14 +11,18 @@ from agentlearnd.core.diagnosis import diagnose
 from agentlearnd.core.diagnosis.cause import Cause
 from agentlearnd.core.errors import UserError
 from agentlearnd.core.fixes.rendering import render_diff, render_evidence, render_fix, render_step
+from agentlearnd.core.fixes.slots import general_steps
 from agentlearnd.core.fixes.steps import NoteStep, RunStep, Step
 from agentlearnd.core.gotchas.gotcha import Gotcha
+from agentlearnd.core.gotchas.upgrading import retyped
+from agentlearnd.core.hints.occasion import Offer
+from agentlearnd.core.hints.wording import opening_of
 from agentlearnd.core.learning.lessons import gotcha_id
 from agentlearnd.core.project import Project
 from agentlearnd.core.text.terminal import bounded, condensed, one_line, plain_text
 from agentlearnd.services.app import LIGHT_CHARS, App
 from agentlearnd.services.privacy import Privacy
-from agentlearnd.store import gotchas, mentions, projects
+from agentlearnd.store import gotchas, guesses, mentions, projects
 from agentlearnd.store.database import Db
 
 
@@ -26,7 +30,9 @@ def view(gotcha: Gotcha, now: float, *, universal: bool = False) -> dict[str, An
     """The Gotcha of the socket's replies."""
     return {
         **orjson.loads(orjson.dumps(gotcha)),
-        "fix": one_line(render_fix(gotcha.steps)),
+        "fix": one_line(render_fix(general_steps(gotcha))),
+        "basis": gotcha.basis,
+        "opening": opening_of(gotcha, universal=universal),
         "confidence": round(gotcha.confidence(now), 3),
         "archived": not gotcha.is_live(now),
         "diff": plain_text(render_diff(gotcha.steps)),
@@ -34,6 +40,11 @@ def view(gotcha: Gotcha, now: float, *, universal: bool = False) -> dict[str, An
         "tried": [one_line(render_step(step)) for step in gotcha.attempts],
         "universal": universal,
     }
+
+
+def view_of_offer(offer: Offer, now: float, *, universal: bool = False) -> dict[str, Any]:
+    """A hint: its `fix` is what to do here and now."""
+    return view(offer.fitted, now, universal=universal)
 
 
 def find(app: App, id_or_prefix: str) -> Gotcha:
@@ -91,7 +102,7 @@ async def add(app: App, project: Project, error: str, steps: tuple[Step, ...], *
 
     def store(db: Db) -> Gotcha:
         projects.remember(db, project, now)
-        gotcha = replace(gotchas.get(db, new.id) or new, **fields)
+        gotcha = replace(gotchas.get(db, new.id) or retyped(new), **fields)
         gotchas.save(db, gotcha)
         return gotcha
 
@@ -107,11 +118,16 @@ async def edit(app: App, id_or_prefix: str, **fields: Any) -> Gotcha:
         fields |= {"error": cause.error, "fingerprint": cause.fingerprint, "evidence": cause.evidence, "vague": False}
     if "steps" in fields:  # What the old fix did says nothing of the new one.
         fields |= {"edited": True, "failed": 0, "ignored": 0, "worked": 0, "occurrences": 0, "confirmed_at": now}
+        fields |= {"observations": (), "slots": (), "kind": "fix", "scope": "project", "archives_at": None}
     if fields.get("archived") is False and not found.is_live(now):
-        fields = {"expires_at": None, "failed": 0, "ignored": 0, "confirmed_at": now} | fields
+        fields = {"expires_at": None, "archives_at": None, "failed": 0, "ignored": 0, "confirmed_at": now} | fields
+    if fields.get("archived") is False:
+        fields["observations"] = ()  # They may have silenced it.
 
     def store(db: Db) -> Gotcha:
         gotcha = replace(gotchas.get(db, found.id) or found, **fields)
+        if "error" in fields:
+            gotcha = retyped(gotcha)
         gotchas.save(db, gotcha)
         return gotcha
 
@@ -121,6 +137,7 @@ async def edit(app: App, id_or_prefix: str, **fields: Any) -> Gotcha:
 async def forget(app: App, id_or_prefix: str) -> Gotcha:
     gotcha = find(app, id_or_prefix)
     await app.db.write(mentions.erase, gotcha)
+    await app.db.write(guesses.forget_kin, gotcha)
     await app.db.write(gotchas.erase, gotcha.id)
     await app.db.scrub()
     return gotcha

@@ -22,7 +22,7 @@ Fix = tuple[Step, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Offer:
+class Unconfirmed:
     failure: Failure
     fix: Fix
     at: float
@@ -39,7 +39,7 @@ class _Said:
 @dataclass(slots=True)
 class _Session:
     commands: int = 0
-    offers: Recent[int, Offer] = field(default_factory=lambda: Recent(MAX_OFFERS))
+    offers: Recent[int, Unconfirmed] = field(default_factory=lambda: Recent(MAX_OFFERS))
     said: Recent[Failure, list[_Said]] = field(default_factory=lambda: Recent(MAX_FAILURES))
 
 
@@ -51,7 +51,7 @@ class Repeats:
         if known := self._sessions.get(session):
             known.commands += 1
 
-    def offer(self, session: str, hint_id: int, offer: Offer) -> None:
+    def offer(self, session: str, hint_id: int, offer: Unconfirmed) -> None:
         self._sessions.fetch(session, _Session).offers[hint_id] = offer
 
     def shown(self, session: str, hint_id: int) -> None:

@@ -12,25 +12,24 @@ from agentlearnd.core.commands import Line
 from agentlearnd.core.diagnosis.cause import Cause
 from agentlearnd.core.events import CommandFinished, CommandStarted, FileChanged, Verdict
 from agentlearnd.core.fixes.rendering import render_step
-from agentlearnd.core.fixes.steps import Step
 from agentlearnd.core.hints.lines import hint_lines
 from agentlearnd.core.learning.closure import Closure
 from agentlearnd.core.learning.journal import Edit
-from agentlearnd.core.learning.merging import includes
-from agentlearnd.core.learning.pending import Pending
+from agentlearnd.core.learning.pending import GivenHint, Pending
 from agentlearnd.core.learning.runs import Run, goals_of, may_have_failed, read_line, read_run
 from agentlearnd.core.project import Project, relative_to
 from agentlearnd.core.text.terminal import clipped, condensed
 from agentlearnd.services.app import LIGHT_CHARS, App
-from agentlearnd.services.gotchas.catalog import view
+from agentlearnd.services.gotchas.catalog import view_of_offer
+from agentlearnd.services.hints import outcomes
+from agentlearnd.services.hints.aftermath import Aftermath
 from agentlearnd.services.hints.hinter import Hint, Hinter
-from agentlearnd.services.hints.recall import bring_up_to_date, known_fixes
+from agentlearnd.services.hints.recall import bring_up_to_date, has_a_known_fix
 from agentlearnd.services.hints.repeats import Repeats
 from agentlearnd.services.learning.checkout import Checkout
 from agentlearnd.services.learning.checkouts import MAX_BACKLOG, Checkouts
 from agentlearnd.services.privacy import Privacy
-from agentlearnd.store import gotchas, hints
-from agentlearnd.store.database import Db, StorageError
+from agentlearnd.store.database import StorageError
 from agentlearnd.workspace.identity import identify, identify_real
 
 # How long a failure's reply waits for the pass before it, which may have just taught its fix.
@@ -56,7 +55,7 @@ class Learner:
     def __init__(self, app: App) -> None:
         self._app = app
         self._checkouts, self._hinter, self._privacy = app.part(Checkouts), app.part(Hinter), app.part(Privacy)
-        self._repeats = app.part(Repeats)
+        self._repeats, self._aftermath = app.part(Repeats), app.part(Aftermath)
         self._running: dict[str, CommandStarted] = {}  # by session
 
     async def finished(self, event: CommandFinished, *, confirms: bool = False) -> Answer:
@@ -64,49 +63,46 @@ class Learner:
         self._repeats.count_command(event.session)
         async with self._checkouts.arrivals.turn(event.session, event.cwd):
             read = await self._read(event)
-        if isinstance(read, Answer):
-            return read
-        project, run, cwd = read
-        goal = run.focus.goal
-        if run.cause and run.verdict is Verdict.UNKNOWN and known_fixes(self._app, project, run.cause):
-            run = run.as_failure()
+            if isinstance(read, Answer):
+                return read
+            project, run, cwd = read
+            hint, notices = await self._recall(project, run)
+            if hint and not confirms:
+                self._repeats.shown(run.session, hint.id)
+            work = self._queue_learning(project, run, hint)
+        if work and self._checkouts.backlog > MAX_BACKLOG:
+            await asyncio.wait([work])
+        return _answer(project, run, cwd, hint, notices)
+
+    async def _recall(self, project: Project, run: Run) -> tuple[Hint | None, list[str]]:
+        """The hint for a failure, and any notices for a person."""
+        if run.verdict is not Verdict.FAILED or run.cause is None:
+            return None, []
         earlier = self._checkouts.get(project.root)
-        cause = run.cause if run.verdict is Verdict.FAILED else None
-        if cause is None and earlier is None:
-            return Answer(verdict=run.verdict)
-        # Queued before anything is awaited, so that a later report cannot overtake it.
-        hinted: asyncio.Future[Hint | None] = asyncio.get_running_loop().create_future()
-        work = self._checkouts.queue(project, lambda checkout: self._learn(checkout, run, hinted))
-        hint, notices = None, []
+        if earlier and earlier.latest_non_failure and not earlier.latest_non_failure.done():
+            await asyncio.wait([earlier.latest_non_failure], timeout=CATCH_UP_S)
         try:
-            if cause is not None:
-                if earlier and earlier.latest_non_failure and not earlier.latest_non_failure.done():
-                    await asyncio.wait([earlier.latest_non_failure], timeout=CATCH_UP_S)
-                if project.former_id:
-                    await self._app.project(project.root)
-                notices = await bring_up_to_date(self._app, project, run.session * (run.source in ("shell", "run")))
-                pending = earlier and earlier.tracker.find(cause, goal)
-                done = earlier.tracker.done_since(pending, goal) if earlier and pending else []
-                hint = await self._hinter.hint(project, run, cause, done)
-                if hint and not confirms:
-                    self._repeats.shown(run.session, hint.id)
-            elif earlier:
-                earlier.latest_non_failure = work
+            if project.former_id:
+                await self._app.project(project.root)
+            person = run.session if run.source in ("shell", "run") else ""
+            notices = await bring_up_to_date(self._app, project, person)
+            return self._hinter.hint(project, run, run.cause), notices
         except Exception as error:
             if not isinstance(error, StorageError) and not self._app.db.explain(error):
-                raise  # With a fault of the disk there is just no hint, and `status` shows the problem.
-        finally:
-            hinted.set_result(hint)
-        if self._checkouts.backlog > MAX_BACKLOG:
-            await asyncio.wait([work])
-        if hint is None:
-            return Answer(None, notices[:1], run.verdict, cause)
-        universal = hint.gotcha.project != project.id
-        lines = hint_lines(
-            hint.gotcha, run.focus.goal, project.root, cwd, universal=universal, is_alternative=hint.is_alternative
-        )
-        shown = view(hint.gotcha, event.at, universal=universal)
-        return Answer(shown, lines + notices[:1], run.verdict, cause, hint.id)
+                raise
+            return None, []  # With a fault of the disk there is just no hint, and `status` shows the problem.
+
+    def _queue_learning(self, project: Project, run: Run, hint: Hint | None) -> asyncio.Task[None] | None:
+        """It starts once the reply has gone."""
+        has_failed = run.verdict is Verdict.FAILED and run.cause is not None
+        earlier = self._checkouts.get(project.root)
+        if not has_failed and earlier is None:
+            return None
+        given = GivenHint(hint.id, hint.offer.steps) if hint else None
+        work = self._checkouts.queue(project, lambda checkout: self._learn(checkout, run, given))
+        if earlier and not has_failed:
+            earlier.latest_non_failure = work
+        return work
 
     async def started(self, event: CommandStarted) -> None:
         async with self._checkouts.arrivals.turn(event.session, event.cwd):
@@ -122,13 +118,15 @@ class Learner:
             return Answer()
         line = await self._app.compute(len(event.command) > LIGHT_CHARS, read_line, event.command, redactor)
         reads_output = may_have_failed(line, event.exit_code)
-        if not reads_output and not self._checkouts.pending and not self._checkouts.backlog:
+        is_news = reads_output or bool(event.env)
+        self._aftermath.note_command(event, line, has_passed=event.exit_code == 0 and not reads_output)
+        if not is_news and not self._checkouts.pending and not self._checkouts.backlog:
             return Answer(verdict=Verdict.PASSED if event.exit_code == 0 else Verdict.UNKNOWN)
         cwd = os.path.realpath(event.cwd)
         project = _project_of(cwd, line)
         if _NOT_UTF8.search(cwd + project.root):  # A symlink led there. Such a path cannot be stored or sent.
             return Answer()
-        if not reads_output and event.exit_code == 0 and not self._checkouts.get(project.root):
+        if not is_news and event.exit_code == 0 and not self._checkouts.get(project.root):
             return Answer(verdict=Verdict.PASSED)
         duration = event.duration_ms
         if duration is None and start and start.command in (clipped(event.command, LIGHT_CHARS), ""):
@@ -141,7 +139,11 @@ class Learner:
                 replace(event, output=condensed(event.output)) if reads_output else event, project.root, redactor
             )
 
-        return project, await self._app.compute(size > LIGHT_CHARS, read), cwd
+        run = await self._app.compute(size > LIGHT_CHARS, read)
+        if run.cause and run.verdict is Verdict.UNKNOWN and has_a_known_fix(self._app, project, run.cause):
+            run = run.as_failure()
+        self._aftermath.note_variables(project, run)
+        return project, run, cwd
 
     def _note_start(self, event: CommandStarted) -> None:
         self._running[event.session] = event
@@ -200,27 +202,31 @@ class Learner:
         found = [_pending_view(c, pending) for c in self._checkouts.all(project) for pending in c.tracker.pending]
         return sorted(found, key=lambda pending: -pending["last_failed_at"])
 
-    async def _learn(self, checkout: Checkout, run: Run, hinted: "asyncio.Future[Hint | None]") -> list[Closure]:
-        hint = await asyncio.shield(hinted)
+    async def _learn(self, checkout: Checkout, run: Run, hint: GivenHint | None) -> list[Closure]:
         tracker, failed = checkout.tracker, run.verdict is Verdict.FAILED and run.cause is not None
         if not failed and not tracker.pending:
             return []
         edits = await checkout.edits_during(run, failed, self._checkouts.pace)
         is_heavy = checkout.edited_chars(edits) > MAX_LIGHT_EDIT_CHARS
-        closures = await self._app.compute(is_heavy, tracker.finished, run, edits, hint.id if hint else None)
-        if failed and run.cause and (pending := tracker.find(run.cause, run.focus.goal)) and pending.failures > 1:
-            given = [hint_id for hint_id in pending.hint_ids if not hint or hint_id != hint.id]
-            if given and (attempts := await self._app.compute(is_heavy, tracker.attempts, pending)):
-                with suppress(StorageError):  # The closures matter more.
-                    await self._app.db.write(_settle_failed, given, attempts, run.at)
+        closures = await self._app.compute(is_heavy, tracker.finished, run, edits, hint)
+        pending = tracker.find(run.cause, run.focus.goal) if failed and run.cause else None
+        if pending and (earlier := [given.id for given in pending.hints if given != hint]):
+            tried = await self._app.compute(is_heavy, tracker.attempts, pending)
+            with suppress(StorageError):  # The closures matter more.
+                await self._app.db.write(outcomes.failure_returned, earlier, tried, run.at)
         return closures
 
 
-def _settle_failed(db: Db, hint_ids: list[int], attempts: tuple[Step, ...], now: float) -> None:
-    """A hint that was followed, with the same failure after it, loses standing at once."""
-    for hint in filter(None, (hints.get(db, hint_id) for hint_id in hint_ids)):
-        if (gotcha := gotchas.get(db, hint.gotcha_id)) and includes(attempts, gotcha.steps):
-            hints.settle(db, hint.id, "failed", now)
+def _answer(project: Project, run: Run, cwd: str, hint: Hint | None, notices: list[str]) -> Answer:
+    cause = run.cause if run.verdict is Verdict.FAILED else None
+    if hint is None:
+        return Answer(None, notices[:1], run.verdict, cause)
+    universal = hint.offer.gotcha.project != project.id
+    lines = hint_lines(
+        hint.offer, run.focus.goal, project.root, cwd, universal=universal, is_alternative=hint.is_alternative
+    )
+    shown = view_of_offer(hint.offer, run.at, universal=universal)
+    return Answer(shown, lines + notices[:1], run.verdict, cause, hint.id)
 
 
 def _short_variables(env: Mapping[str, str | None]) -> dict[str, str | None]:

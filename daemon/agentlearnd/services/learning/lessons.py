@@ -1,32 +1,80 @@
-"""Stores what a closed failure leaves: its diagnosis, any lesson, and the sequels of its hints."""
+"""Stores what a closed failure leaves: its diagnosis, any lesson, and the outcomes of its hints."""
 
+from dataclasses import replace
+
+from agentlearnd.core.gotchas.evidence import observed
 from agentlearnd.core.gotchas.gotcha import Gotcha
+from agentlearnd.core.gotchas.keys import example_key, pattern_key
+from agentlearnd.core.gotchas.scope import scoped
+from agentlearnd.core.guesses.patterns import is_contrary, patterns_among, template_of
 from agentlearnd.core.learning.closure import Closure, Diagnosis
-from agentlearnd.core.learning.lessons import learn, sequel_of
+from agentlearnd.core.learning.lessons import learn
+from agentlearnd.core.learning.ties import untied
 from agentlearnd.core.project import Project, digest
-from agentlearnd.store import diagnoses, gotchas, hints, projects
+from agentlearnd.core.redaction import Redactor
+from agentlearnd.services.hints import outcomes
+from agentlearnd.store import diagnoses, gotchas, projects, weighings
 from agentlearnd.store.database import Db
+from agentlearnd.workspace.checkout_files import CheckoutFiles
 
 
 def record(db: Db, project: Project, closure: Closure) -> Gotcha | None:
     """Run it through `Database.write`. Returns the gotcha that was learned or strengthened, if any."""
-    now, is_lesson = closure.closed_at, closure.reason == "fixed"
-    for hint_id in closure.hint_ids:
-        hint = hints.get(db, hint_id)
-        if hint and (hinted := gotchas.get(db, hint.gotcha_id)) and (sequel := sequel_of(hinted, closure)):
-            hints.settle(db, hint_id, sequel, now)
-    if not diagnoses.count_once(db, closure.call_ids, is_lesson, now):
+    if closure.reason == "tie":
+        closure = untied(closure, weighings.of_last_tie(db, project.id, closure.cause.fingerprint))
+    outcomes.failure_closed(db, closure)
+    if not diagnoses.count_once(db, closure.call_ids, closure.reason == "fixed", closure.closed_at):
         return None
-    projects.remember(db, project, now)
-    gotcha = None
-    if closure.steps:
-        gotcha = learn(project.id, gotchas.for_failure(db, project.id, closure.cause.fingerprint), closure)
-        gotchas.save(db, gotcha)
+    projects.remember(db, project, closure.closed_at)
+    gotcha = _learn(db, project, closure) if closure.steps else None
+    if closure.reason == "flaky":
+        _doubt_what_was_credited(db, project, closure)
+    diagnosis = _diagnosis(project, closure, gotcha)
+    diagnoses.add(db, diagnosis)
+    weighings.add(db, diagnosis.id, closure.weighed)
+    return gotcha
+
+
+def _learn(db: Db, project: Project, closure: Closure) -> Gotcha:
+    fingerprint = closure.cause.fingerprint
+    known = gotchas.for_failure(db, project.id, fingerprint)
+    is_flaky = diagnoses.times_flaky(db, project.id, fingerprint) > 0
+    gotcha = learn(project.id, known, closure, CheckoutFiles(project.root, Redactor()), is_flaky=is_flaky)
+    gotchas.save(db, gotcha)
+    if gotcha.shape and gotcha.is_listed:
+        _update_patterns(db, gotcha, closure)
+    return gotcha
+
+
+def _update_patterns(db: Db, example: Gotcha, closure: Closure) -> None:
+    """A pattern is stored once two examples bear it out, and withdrawn by one that does not."""
+    now, template = closure.closed_at, template_of(example)
+    examples = gotchas.with_key(db, example.project, example_key(example.shape))
+    borne_out = {pattern.id: pattern for pattern in patterns_among(examples, example.project, now)}
+    for stored in gotchas.with_key(db, example.project, pattern_key(example.shape)):
+        drawn = borne_out.pop(stored.id, None)
+        if drawn and template == template_of(stored):
+            gotchas.save(db, observed(replace(stored, examples=drawn.examples), "fixed", now, closure.session))
+        elif template != template_of(stored) and is_contrary(example, stored):
+            gotchas.save(db, observed(stored, "contradicted", now, closure.session))
+    for pattern in borne_out.values():
+        if len(pattern.examples) > 1:
+            gotchas.save(db, pattern)
+
+
+def _doubt_what_was_credited(db: Db, project: Project, closure: Closure) -> None:
+    """What came between a flaky test's failure and its pass, just once, was probably luck."""
+    for gotcha in gotchas.for_failure(db, project.id, closure.cause.fingerprint):
+        if gotcha.origin == "learned" and gotcha.kind == "fix" and gotcha.occurrences == 1 and gotcha.is_listed:
+            gotchas.save(db, scoped(gotcha, closure.closed_at, is_flaky=True))
+
+
+def _diagnosis(project: Project, closure: Closure, gotcha: Gotcha | None) -> Diagnosis:
     cause = closure.cause
-    diagnosis = Diagnosis(
+    return Diagnosis(
         id=digest(project.id, cause.fingerprint, closure.session, repr(closure.failed_at), closure.reason),
         project=project.id,
-        status="supported" if is_lesson else "inconclusive",
+        status="supported" if closure.reason == "fixed" else "inconclusive",
         type=cause.category,
         root_cause=cause.error,
         evidence=cause.evidence,
@@ -37,9 +85,7 @@ def record(db: Db, project: Project, closure: Closure) -> Gotcha | None:
         source=closure.source,
         failures=closure.failures,
         failed_at=closure.failed_at,
-        closed_at=now,
+        closed_at=closure.closed_at,
         gotcha_id=gotcha.id if gotcha else None,
         hinted=bool(closure.hint_ids),
     )
-    diagnoses.add(db, diagnosis)
-    return gotcha

@@ -31,8 +31,8 @@ async def plan(app: App, project: Project, ids: list[str], home: str, names: lis
     intake, anonymiser = Intake(app.part(Privacy).redactor, now), Anonymiser(project.root, home, names)
 
     def work(db: Db) -> dict[str, Any]:
-        own = [] if chosen else gotchas.of_project(db, project.id, now, limit=MAX_CONSIDERED)
-        proven = [gotcha for gotcha in own if team_file.is_proven(gotcha, now)]
+        own = [] if chosen else gotchas.of_project(db, project.id, now, limit=MAX_CONSIDERED, one_offs=False)
+        proven = [gotcha for gotcha in own if team_file.is_worth_sharing(gotcha, now)]
         unproven = sum(gotcha.origin != "team" for gotcha in own) - len(proven)
         return {"root": project.root, "unproven": unproven, **_files(chosen or proven, reading, intake, anonymiser)}
 

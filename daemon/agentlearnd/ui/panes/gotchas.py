@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
+from agentlearnd.core.text.wording import counted
 from agentlearnd.ui import look
 from agentlearnd.ui.dialogs import Choice, Prompt
 from agentlearnd.ui.link import ask
@@ -26,7 +27,7 @@ class GotchasPane(Pane):
         Binding("e", "edit", "Edit"),
         Binding("p", "pin", "Pin"),
         Binding("f", "forget", "Forget"),
-        Binding("a", "archived", "Archived"),
+        Binding("a", "archived", "All"),
     ]
 
     def __init__(self, place: Place) -> None:
@@ -45,7 +46,10 @@ class GotchasPane(Pane):
         if text := self._search.value.strip():
             rows = await ask("search", text=text, limit=WINDOW, **self.place.params)
         else:
-            rows = await ask("gotchas", limit=WINDOW, offset=self._first, archived=self._archived, **self.place.params)
+            hidden = {"archived": self._archived, "one_offs": self._archived}
+            rows = await ask("gotchas", limit=WINDOW, offset=self._first, **hidden, **self.place.params)
+            one_offs = 0 if self._archived else await ask("one_offs", **self.place.params)
+            self.table.border_subtitle = f"{counted(one_offs, 'one-off')} hidden; a shows all" if one_offs else ""
             if self._first and not rows:
                 self._first = 0
                 rows = await self.fetch()
@@ -57,6 +61,8 @@ class GotchasPane(Pane):
         fix = look.line(row["fix"], style or look.GREEN)
         if row["origin"] == "team":
             fix = Text.assemble(("team ", look.PURPLE), fix, no_wrap=True, overflow="ellipsis")
+        elif row["basis"] == "guess":
+            fix = Text.assemble(("guess ", look.YELLOW), fix, no_wrap=True, overflow="ellipsis")
         return [confidence, look.line(row["error"], style), fix]
 
     def describe(self, row: Row) -> RenderableType:
@@ -71,6 +77,7 @@ class GotchasPane(Pane):
             "fix": look.block(row["fix"], f"bold {look.GREEN}"),
             "": look.facts(*record, row["category"], *marks, row["id"]),
             "command": look.block(row["command"] and row["command"] + where),
+            "examples": look.block("\n".join(example["fix"] for example in row["examples"])),
             "no help": look.block("\n".join(row["tried"]), look.YELLOW),
             "diff": look.diff(row["diff"]),
             "output": output,
@@ -130,7 +137,7 @@ class GotchasPane(Pane):
     def action_archived(self) -> None:
         async def toggle() -> str:
             self._archived, self._first = not self._archived, 0
-            return f"Archived gotchas are {'shown' if self._archived else 'hidden'}."
+            return f"One-offs and archived gotchas are {'shown' if self._archived else 'hidden'}."
 
         self.act(toggle)
 

@@ -1,5 +1,7 @@
 """Python's interpreter, installers, checkers and frameworks."""
 
+import sys
+
 from agentlearnd.core.tools.given import either, first, operands, package_names, path, value_of
 from agentlearnd.core.tools.rows import Ecosystem, Harm, Launcher, Role, Tool, Use
 
@@ -86,6 +88,14 @@ TOOLS = (
     ),
 )
 
+# Imported by one name and installed by another. A package of the imported name may be a stranger's.
+_INSTALLED_UNDER_ANOTHER_NAME = (
+    "yaml PIL cv2 sklearn skimage bs4 dateutil dotenv jwt jose serial usb git github gitlab docx pptx fitz magic "
+    "Crypto Cryptodome OpenSSL nacl MySQLdb mysql zmq dns attr socketio engineio slugify multipart Bio wx gi win32api "
+    "pkg_resources google grpc ldap kafka rest_framework corsheaders environ decouple memcache snappy umap websocket "
+    "telegram discord faiss Levenshtein markdown_it ruamel OpenGL cairo bson xdist mpl_toolkits pylab"
+)
+
 ECOSYSTEM = Ecosystem(
     "python",
     TOOLS,
@@ -93,4 +103,5 @@ ECOSYSTEM = Ecosystem(
     manifests="pyproject.toml setup.py setup.cfg requirements*.txt constraints*.txt Pipfile pytest.ini tox.ini "
     "mypy.ini conftest.py __init__.py settings.py .python-version ruff.toml .flake8",
     variables="PYTHON PIP_ UV_ PYTEST DJANGO FLASK VIRTUAL_ENV",
+    not_package_names=frozenset({*_INSTALLED_UNDER_ANOTHER_NAME.split(), *sys.stdlib_module_names, "distutils", "imp"}),
 )

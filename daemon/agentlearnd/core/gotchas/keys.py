@@ -1,0 +1,60 @@
+"""What a gotcha is found by, besides its fingerprint. The store keeps an index of these."""
+
+from agentlearnd.core.commands import Call, parse_line
+from agentlearnd.core.commands.footprint import footprint_of
+from agentlearnd.core.diagnosis.cause import Cause, Fault, Thing
+from agentlearnd.core.fixes.steps import RerunStep, RunStep
+from agentlearnd.core.gotchas.gotcha import Gotcha
+
+# A fix that installs whatever the project declares.
+INSTALLS_DECLARED = "installs"
+# Whichever tool says that one of these is missing, it is the same fault.
+_SAME_IN_ANY_WORDS = (Thing.PROGRAM, Thing.VARIABLE, Thing.PACKAGE)
+
+
+def keys_of(gotcha: Gotcha) -> list[str]:
+    if gotcha.kind == "pattern":
+        return [pattern_key(gotcha.shape)]
+    if gotcha.kind != "fix" or not gotcha.is_listed:
+        return []
+    keys = [subject_key(gotcha)]
+    if any(slot.source in ("subject", "suggestion") for slot in gotcha.slots) or gotcha.thing is Thing.PACKAGE:
+        keys.append(example_key(gotcha.shape))
+    if _installs_declared(gotcha):
+        keys.append(INSTALLS_DECLARED)
+    if not gotcha.evidence and gotcha.vague:
+        keys.append(unseen_key(gotcha.goal))
+    if any(isinstance(step, RerunStep) for step in gotcha.steps):
+        keys.append(line_key(parse_line(gotcha.command).main))
+    return [key for key in keys if key]
+
+
+def subject_key(failure: Gotcha | Cause) -> str:
+    """Returns "" where the subject alone does not identify the fault."""
+    if failure.fault is Fault.MISSING and failure.thing in _SAME_IN_ANY_WORDS and failure.subject:
+        return f"missing {failure.thing} {failure.subject}"
+    return ""
+
+
+def pattern_key(shape: str) -> str:
+    return f"pattern {shape}"
+
+
+def example_key(shape: str) -> str:
+    """For the fixes that a pattern may be drawn from."""
+    return shape and f"example {shape}"
+
+
+def unseen_key(goal: str) -> str:
+    """For a fix that was learned without the failure's output."""
+    return f"unseen {goal}"
+
+
+def line_key(call: Call) -> str:
+    """For a fix that corrects this very line."""
+    return f"line {' '.join(call.text.split())}"
+
+
+def _installs_declared(gotcha: Gotcha) -> bool:
+    commands = (step.command for step in gotcha.steps if isinstance(step, RunStep))
+    return any(footprint_of(call).installs_declared for command in commands for call in parse_line(command).calls)

@@ -1,0 +1,22 @@
+"""Help for a failure that was never seen in quite this form.
+
+A guesser yields offers for an occasion. Its gotcha has an id and evidence of its own, and is stored when it is first
+shown, if not before.
+"""
+
+from collections.abc import Callable, Iterable
+
+from agentlearnd.core.guesses import borrowing, patterns, pointers
+from agentlearnd.core.hints.occasion import Known, Occasion, Offer
+
+Guesser = Callable[[Occasion, Known], Iterable[Offer]]
+
+# The surest first. The first one that has anything to say is heard.
+GUESSERS: tuple[Guesser, ...] = (
+    pointers.to_sourced_file,
+    pointers.to_declared_install,
+    pointers.to_unseen_failure,
+    patterns.guess,
+    borrowing.proven_in_two_projects,
+    borrowing.about_the_machine,
+)

@@ -1,0 +1,78 @@
+"""Finds what to say for a failure: the fixes that were seen to end it, or else a guess."""
+
+from agentlearnd.core.diagnosis.cause import Fault
+from agentlearnd.core.diagnosis.likeness import Account, is_same_fault
+from agentlearnd.core.fixes.paths import is_within
+from agentlearnd.core.fixes.rendering import render_step
+from agentlearnd.core.fixes.steps import RerunStep, RunStep
+from agentlearnd.core.gotchas.evidence import fell_short_last_time, is_silenced
+from agentlearnd.core.gotchas.gotcha import Gotcha
+from agentlearnd.core.gotchas.keys import subject_key
+from agentlearnd.core.guesses import GUESSERS
+from agentlearnd.core.hints.fitting import fit
+from agentlearnd.core.hints.occasion import Known, Occasion, Offer
+from agentlearnd.core.tools import ecosystem_of_tool
+
+
+def offers(occasion: Occasion, known: Known) -> list[Offer]:
+    """Best first. A guess is made only when no fix that was seen applies."""
+    gotchas = [gotcha for gotcha in fixes_seen(occasion, known) if _may_be_offered(gotcha, occasion)]
+    if found := [offer for gotcha in gotchas if (offer := fit(gotcha, occasion))]:
+        return sorted(found, key=_promise, reverse=True)
+    for guesser in GUESSERS:
+        if found := [offer for offer in guesser(occasion, known) if _may_be_offered(offer.gotcha, occasion)]:
+            return found
+    return []
+
+
+def fixes_seen(occasion: Occasion, known: Known) -> list[Gotcha]:
+    """The project's gotchas for this very fault, by the closest account of it that has any."""
+    cause = occasion.cause
+    # Which of several errors ranks first can differ from one run to the next.
+    for fingerprint in (cause.fingerprint, *cause.others):
+        if found := [gotcha for gotcha in known.for_failure(fingerprint) if gotcha.kind == "fix"]:
+            return [gotcha for gotcha in found if _is_same_place(gotcha, occasion)]
+    if cause.vague:
+        return []
+    found = [gotcha for gotcha in known.opening_like(cause.error) if _is_alike(gotcha, occasion)]
+    if not found and (key := subject_key(cause)):
+        found = [gotcha for gotcha in known.with_key(key) if _is_same_language(gotcha, occasion)]
+    return [gotcha for gotcha in found if _is_same_place(gotcha, occasion)]
+
+
+def _may_be_offered(gotcha: Gotcha, occasion: Occasion) -> bool:
+    return gotcha.is_live(occasion.now) and not is_silenced(gotcha)
+
+
+def _promise(offer: Offer) -> tuple[bool, int, bool, float]:
+    """What the checkout shows counts for more than a fix's record, and its latest outcome for more than its total."""
+    return offer.gotcha.pinned, offer.fit, not fell_short_last_time(offer.gotcha), offer.gotcha.rank
+
+
+def _is_alike(gotcha: Gotcha, occasion: Occasion) -> bool:
+    if gotcha.kind != "fix" or not gotcha.is_listed:
+        return False
+    cause, goal = occasion.cause, occasion.goal
+    # A corrected line repeats the failing one's operands, so only what it added counts.
+    fix = " ".join(" ".join(step.added) if isinstance(step, RerunStep) else render_step(step) for step in gotcha.steps)
+    stored = Account(gotcha.error, gotcha.evidence, gotcha.command)
+    return is_same_fault(stored, Account(cause.error, cause.evidence, goal.call.text if goal else ""), fix)
+
+
+def _is_same_language(gotcha: Gotcha, occasion: Occasion) -> bool:
+    """Python's `yaml` is not Node's."""
+    was, now = ecosystem_of_tool(gotcha.tool), occasion.goal and ecosystem_of_tool(occasion.goal.call.tool)
+    return gotcha.thing != "package" or was is None or now is None or was is now
+
+
+def _is_same_place(gotcha: Gotcha, occasion: Occasion) -> bool:
+    cause, goal = occasion.cause, occasion.goal
+    if gotcha.vague:  # It identifies nothing by itself.
+        is_same_goal = goal is not None and gotcha.goal == goal.key
+        return is_same_goal or (bool(cause.paths) and gotcha.paths[:1] == cause.paths[:1])
+    if cause.fault is not Fault.MISSING or cause.thing != "package" or goal is None:
+        return True
+    # Each package of a monorepo installs its own dependencies.
+    folders = [step.cwd for step in gotcha.steps if isinstance(step, RunStep)]
+    is_around = any(is_within(goal.inside, folder) or is_within(folder, goal.inside) for folder in folders)
+    return not folders or is_around or goal.inside == gotcha.cwd
