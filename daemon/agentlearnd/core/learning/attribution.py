@@ -5,17 +5,19 @@ from dataclasses import dataclass, replace
 from agentlearnd.core.commands import Effect
 from agentlearnd.core.commands.goals import Goal, Match, match
 from agentlearnd.core.commands.tools import FORMATTERS
-from agentlearnd.core.fixes.steps import DirectoryStep, RerunStep, Step
+from agentlearnd.core.fixes.steps import Step
 from agentlearnd.core.learning.candidates import Candidate, gather, left_the_code
-from agentlearnd.core.learning.changes import line_to_rerun, portable, without_repeats
+from agentlearnd.core.learning.changes import without_repeats
 from agentlearnd.core.learning.choosing import choose
 from agentlearnd.core.learning.closure import Reason
 from agentlearnd.core.learning.corrections import Standing, is_asked_for, standing_of
 from agentlearnd.core.learning.journal import Journal
 from agentlearnd.core.learning.links import Link, words_of
 from agentlearnd.core.learning.pending import Pending
+from agentlearnd.core.learning.reruns import Rival, correction_steps, lasting, reruns
 from agentlearnd.core.learning.words import share, telling_words
 from agentlearnd.core.redaction import Redactor
+from agentlearnd.core.tools import Role, has_role
 
 # More than this is a piece of work, not a fix to repeat.
 MAX_STEPS = 6
@@ -39,7 +41,7 @@ def attribute(
     if progress and progress.added and not progress.respelled and not {*progress.added} & {*difference.added}:
         pending = replace(pending, got_past=None)  # The other error came from an option that has been dropped again.
     elif progress:
-        difference = _lasting(difference, progress)
+        difference = lasting(difference, progress)
     candidates = _within_reach(pending, journal, session, redactor)
     chosen = choose(candidates, {*pending.sessions, session})
     if difference.typo or covered[1].typo:
@@ -53,14 +55,22 @@ def attribute(
         if rival < Link.FITTING or (standing is Standing.AVOIDS and difference.added):
             return None
         difference = Match(moved=difference.moved)
-    correction = _correction(pending, difference, passed, root, rival)
+    correction = correction_steps(
+        pending, difference, passed, root, Rival.STRONG if rival >= Link.KINDRED else Rival(int(rival >= Link.FITTING))
+    )
     if correction:
         # The corrected line explains the pass, so only what is firmly tied to it or to the error stays beside it.
         added = telling_words(*difference.added) - FORMATTERS  # A style may go by a formatter's name.
         enough = Link.NAMED if is_asked_for(difference, pending.cause) else Link.RELATED
         chosen = [c for c in chosen if not c.doubtful and (c.link >= enough or share(words_of(c.step), added))]
         # Cleaning matters only to a build, whose old products would hide the correction.
-        chosen = [c for c in chosen if c.effect is not Effect.CLEAN or c.link is Link.NAMED or _rebuilds(pending)]
+        chosen = [
+            c
+            for c in chosen
+            if c.effect is not Effect.CLEAN
+            or c.link is Link.NAMED
+            or has_role(pending.goals[0].call.tool, Role.BUILDER)
+        ]
     if len(chosen) > MAX_STEPS:
         return Finding("unattributed")
     if steps := (*without_repeats([candidate.step for candidate in chosen]), *correction):
@@ -81,12 +91,6 @@ def attempts_at(pending: Pending, journal: Journal, root: str, redactor: Redacto
     return (*steps, *reruns(pending, pending.goals[1:], root))[-MAX_ATTEMPTS:]
 
 
-def reruns(pending: Pending, goals: list[Goal], root: str) -> list[RerunStep]:
-    """Those of `goals` that are the first failing line with something added."""
-    differences = [(goal, match(pending.goals[0], goal, pending.cause.error)) for goal in goals]
-    return [_rerun(goal, found, root) for goal, found in differences if found and found.added and not found.respelled]
-
-
 def _within_reach(pending: Pending, journal: Journal, session: str, redactor: Redactor) -> list[Candidate]:
     def usable(until: int) -> list[Candidate]:
         # One shell's variables do not reach another.
@@ -104,47 +108,3 @@ def _within_reach(pending: Pending, journal: Journal, session: str, redactor: Re
     if all(candidate.effect is Effect.CLEAN for candidate in recent) and (recent or was_edited):
         return usable(journal.order)
     return provisional
-
-
-def _lasting(at_pass: Match, at_progress: Match) -> Match:
-    """The part of a corrected line that was there when the error went away, and stayed until the pass."""
-    return Match(
-        added=tuple(word for word in at_pass.added if word in at_progress.added),
-        removed=tuple(word for word in at_pass.removed if word in at_progress.removed),
-        respelled=at_progress.respelled,
-        moved=at_pass.moved and at_progress.moved,
-        typo=at_progress.typo,
-    )
-
-
-def _rebuilds(pending: Pending) -> bool:
-    return pending.goals[0].call.tool in ("make", "cmake", "ninja", "meson")
-
-
-def _correction(pending: Pending, difference: Match, passed: Goal, root: str, rival: Link) -> tuple[Step, ...]:
-    """`rival` is the link of the best other change."""
-    steps: list[Step] = []
-    is_alone = rival < Link.FITTING
-    lacks_a_file = rival < Link.KINDRED and pending.cause.category != "dependency"
-    if difference.moved and (is_alone or lacks_a_file) and passed.is_inside:
-        steps.append(DirectoryStep(path=passed.directory))
-    changed = (*difference.added, *difference.removed)
-    if difference.respelled:
-        # Another name for the same program mends only an error about finding programs or modules.
-        matters = is_alone and pending.cause.category != "test"
-    else:
-        only_options = all(word.startswith("-") for word in changed)
-        named = share(telling_words(*changed), telling_words(pending.cause.error))
-        incidental = passed.call.effect is Effect.CHECK and only_options and not named
-        matters = is_alone or not (incidental or not difference.added)
-    if (changed and matters) or (difference.reordered and is_alone and passed.call.effect is not Effect.CHECK):
-        steps.append(_rerun(passed, match(pending.goals[0], passed, pending.cause.error) or difference, root))
-    return tuple(steps)
-
-
-def _rerun(goal: Goal, difference: Match, root: str) -> RerunStep:
-    return RerunStep(
-        command=portable(line_to_rerun(goal), root),
-        added=tuple(portable(word, root) for word in difference.added),
-        removed=tuple(portable(word, root) for word in difference.removed),
-    )

@@ -10,7 +10,7 @@ from agentlearnd.core.commands.goals import Goal
 from agentlearnd.core.diagnosis.cause import Cause
 from agentlearnd.core.events import Verdict
 from agentlearnd.core.fixes.steps import Step
-from agentlearnd.core.learning.attribution import attempts_at, attribute, reruns
+from agentlearnd.core.learning.attribution import attempts_at, attribute
 from agentlearnd.core.learning.changes import changes_of, line_to_rerun, run_step
 from agentlearnd.core.learning.closure import Closure, Reason
 from agentlearnd.core.learning.journal import Change, Edit, Journal
@@ -18,6 +18,7 @@ from agentlearnd.core.learning.merging import step_key
 from agentlearnd.core.learning.ownership import writer_of
 from agentlearnd.core.learning.passes import may_have_skipped, tests_counted, uptime_needed, would_have_shown
 from agentlearnd.core.learning.pending import GivenHint, Pending, named_files
+from agentlearnd.core.learning.reruns import reruns
 from agentlearnd.core.learning.runs import Part, Run
 from agentlearnd.core.learning.words import telling_words
 from agentlearnd.core.redaction import Redactor
