@@ -6,7 +6,7 @@ import os
 import sys
 import time
 
-from agentlearnd_client import agents, places
+from agentlearnd_client import agents, places, system
 from agentlearnd_client.builds import outranks, this_build
 from agentlearnd_client.connection import Connection, DaemonError, NotSent
 
@@ -25,9 +25,7 @@ def start_daemon() -> int:
     env = {name: value for name, value in os.environ.items() if name in _KEPT_NAMES or name.startswith(_KEPT_PREFIXES)}
     if home := places.private_home():
         env["AGENTLEARND_HOME"] = home
-    silence = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
-    argv = [sys.executable, "-E", "-P", "-m", "agentlearnd", "serve", "--background"]
-    return os.posix_spawn(sys.executable, argv, env, file_actions=silence, setsid=True, setsigmask=())
+    return system.spawn_detached([sys.executable, "-E", "-P", "-m", "agentlearnd", "serve", "--background"], env)
 
 
 def connect_or_start(timeout: float | None = 30.0, patience: float = 30.0) -> Connection:

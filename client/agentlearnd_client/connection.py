@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import _socket
 import os
-import sys
 import time
 
-from agentlearnd_client import places, wire
+from agentlearnd_client import places, system, wire
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,18 +28,12 @@ def connect(timeout: float | None) -> _socket.socket:
         sock.settimeout(timeout)
         path = places.current_socket()
         sock.connect(path)
-        if peer_uid(sock, path) != os.getuid():
+        if system.peer_uid(sock, path) != os.getuid():
             raise PermissionError(f"{path} belongs to another user")
     except OSError:
         sock.close()
         raise
     return sock
-
-
-def peer_uid(sock: _socket.socket, path: str) -> int:
-    if sys.platform == "linux":
-        return int.from_bytes(sock.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)[4:8], sys.byteorder)
-    return os.stat(path).st_uid
 
 
 class Connection:
@@ -78,7 +71,7 @@ class Connection:
     def _send(self, line: bytes) -> None:
         self._socket.settimeout(self.timeout)
         try:
-            self._socket.sendall(line, _socket.MSG_NOSIGNAL if sys.platform == "linux" else 0)
+            self._socket.sendall(line, system.quiet_send_flags())
         except ConnectionError:  # To a command, a BrokenPipeError means that the reader of its output has left.
             raise NotSent("the daemon closed the connection") from None
 

@@ -3,6 +3,8 @@
 import os
 import sys
 
+from agentlearnd_client import system
+
 NAME = "agentlearnd"
 SOCKET_NAME = "agentlearnd.sock"
 LOCK_NAME = "agentlearnd.lock"
@@ -45,13 +47,12 @@ def lock_record() -> tuple[int, str, str] | None:
     except OSError:
         return None
     try:
-        os.lockf(fd, os.F_TEST, 0)
-    except (PermissionError, BlockingIOError):
+        if not system.is_locked(fd):
+            return None
         pid, path, build, *_ = *os.fsdecode(os.read(fd, 4096)).split("\n"), "", ""
         return int(pid or 0), path, build
     finally:
         os.close(fd)
-    return None
 
 
 def running_daemon() -> tuple[int, str] | None:

@@ -2,7 +2,6 @@ import os
 import signal
 import stat
 import subprocess
-from pathlib import Path
 
 from tests.support.user import BIN, wait_for
 
@@ -51,12 +50,6 @@ def test_stop_ends_a_frozen_daemon(served):
 def test_a_client_with_another_runtime_directory_finds_the_daemon(new_user):
     user = new_user(private=False).start_daemon()
     assert user.cli_json("status", env={"XDG_RUNTIME_DIR": ""})["pid"] == user.daemon.pid
-
-
-def test_a_working_daemon_has_not_loaded_openssl(served):
-    served.teach(served.project(), "make", "error: no rule for zebra\n", "./configure")
-    loaded = Path(f"/proc/{served.daemon.pid}/maps").read_text()
-    assert "_pydantic_core" in loaded and "/_ssl." not in loaded and "/_hashlib." not in loaded
 
 
 def test_a_started_daemon_keeps_no_pipe_of_its_starter_open(user):

@@ -3,7 +3,7 @@
 import _signal as signal  # type: ignore[import-not-found]
 import os
 
-from agentlearnd_client import wire
+from agentlearnd_client import system, wire
 from agentlearnd_client.terminal.link import Link
 from agentlearnd_client.terminal.pane import Pane
 from agentlearnd_client.terminal.records import Record, Records
@@ -24,10 +24,8 @@ class Helper:
         self._waiting_hook = ""  # its record's key
 
     def run(self, shell_pid: int) -> None:
-        try:
-            gone = [os.pidfd_open(shell_pid)]  # readable when the shell has ended
-        except (AttributeError, OSError):
-            gone = []  # Then we look now and then.
+        handle = system.exit_handle(shell_pid)
+        gone = [] if handle is None else [handle]
         wake = signal_pipe(signal.SIGCHLD)  # to reap the daemon
         self._link.open()
         sweep()

@@ -3,11 +3,10 @@
 Every record has `kind` (start or end), `shell` (its name), `key` (PID.SERIAL, which its mark repeats) and `cwd`.
 """
 
-import fcntl
 import os
-import sys
 import time
 
+from agentlearnd_client import system
 from agentlearnd_client.terminal.tty import read
 
 MAX_RECORD_BYTES = 8 << 20
@@ -66,11 +65,7 @@ class Records:
         self.waiting: list[Record] = []
         self._opening, self._closing = f"<{session}\0".encode(), f"\0{session}>\0".encode()
         self._buffer = bytearray()
-        if sys.platform == "linux":
-            try:  # noqa: SIM105
-                fcntl.fcntl(fd, fcntl.F_SETPIPE_SZ, 1 << 19)  # So that a large environment is written without a wait.
-            except OSError:
-                pass
+        system.widen_pipe(fd, 1 << 19)  # So that a large environment is written without a wait.
 
     def drain(self) -> None:
         while data := read(self.fd):

@@ -4,17 +4,16 @@ Each helper process reads its families as if nothing had come before them. When 
 were met earlier, or a helper dies, the first process reads that family again itself.
 """
 
-import fcntl
 import gc
 import os
 import pickle
 import signal
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from typing import Any, BinaryIO, TypeVar
 
 from agentlearnd.harnesses.reading import Source, Tally
+from agentlearnd_client import system
 
 T = TypeVar("T")
 
@@ -38,9 +37,7 @@ def spread(families: Sequence[list[Source]], work: Callable[[list[Source], Tally
 
 def _helper(families: Sequence[list[Source]], work: Callable[[list[Source], Tally], T], stack: ExitStack) -> BinaryIO:
     reading, writing = os.pipe()
-    if sys.platform == "linux":  # With room to run ahead, neither process waits out the other's slow families.
-        with suppress(OSError):
-            fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
+    system.widen_pipe(writing, PIPE_BYTES)  # With room to run ahead, neither waits out the other's slow families.
     if not (pid := os.fork()):
         try:
             os.close(reading)

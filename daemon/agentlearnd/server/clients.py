@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from agentlearnd.server.heap import return_memory
 from agentlearnd.server.rpc import INVALID_REQUEST, REFUSED, Dispatcher, error_line
-from agentlearnd_client.connection import peer_uid
+from agentlearnd_client.system import peer_uid
 
 MAX_REQUEST_BYTES = 16 << 20
 MAX_UNFINISHED_BYTES = 64 << 20  # of all clients together

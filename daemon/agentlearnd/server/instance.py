@@ -1,9 +1,7 @@
 """One daemon a user: the lock, and the socket that goes with it. Light to import, since most starts lose the race."""
 
-import fcntl
 import os
 import socket
-import struct
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -12,10 +10,10 @@ import agentlearnd_client
 from agentlearnd.config.places import Places, make_private
 from agentlearnd.core.errors import UserError
 from agentlearnd.server import activation
+from agentlearnd_client import system
 from agentlearnd_client.autostart import stop_daemon, stop_older_daemon
 from agentlearnd_client.builds import this_build
 
-MAX_SOCKET_PATH_BYTES = 107
 # "LOCK_FD,LISTENER_FD". One release sets it and the next reads it, so its form may not change.
 HANDOVER = "AGENTLEARND_HANDOVER"
 # Every installation writes the first anew, except an editable one, which writes the second.
@@ -83,8 +81,8 @@ class Instance:
 
 def listen(path: Path) -> socket.socket:
     """Bind a fresh socket, in place of one that a killed daemon left."""
-    if len(bytes(path)) > MAX_SOCKET_PATH_BYTES:
-        raise UserError(f"{path} is too long for a socket, whose limit is {MAX_SOCKET_PATH_BYTES} bytes")
+    if len(bytes(path)) > (limit := system.max_socket_path_bytes()):
+        raise UserError(f"{path} is too long for a socket, whose limit is {limit} bytes")
     make_private(path.parent)
     with socket.socket(socket.AF_UNIX) as probe:
         probe.setblocking(False)
@@ -104,12 +102,7 @@ def listen(path: Path) -> socket.socket:
 def _take_lock(places: Places) -> int | None:
     make_private(places.data)
     fd = os.open(places.lock, os.O_RDWR | os.O_CREAT, 0o600)
-    try:
-        if sys.platform == "linux":  # Clients can test this kind without taking it, which flock does not allow.
-            fcntl.fcntl(fd, fcntl.F_OFD_SETLK, struct.pack("hhqqi4x", fcntl.F_WRLCK, os.SEEK_SET, 0, 0, 0))
-        else:
-            fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
+    if not system.try_lock(fd):
         os.close(fd)
         return None
     return fd

@@ -1,14 +1,12 @@
-"""Keeps out of the daemon what its libraries load and it never uses: a seventh of its memory, mostly OpenSSL."""
+"""Keeps out of the daemon what its libraries load and it never uses."""
 
 import os
 import sys
 from contextlib import suppress
 from importlib import import_module
-from importlib.util import find_spec
 from types import ModuleType
 from typing import Any, cast
 
-_BUILT_IN_HASHES = ("_md5", "_sha1", "_sha2" if sys.version_info >= (3, 12) else "_sha256", "_sha3", "_blake2")
 _modules = cast(dict[str, Any], sys.modules)
 
 
@@ -23,12 +21,6 @@ class _Placeholder(ModuleType):
 
 def import_libraries() -> None:
     """Call it before anything imports them. Whoever imports a left-out module later gets the real one."""
-    if "ssl" not in _modules and all(map(find_spec, _BUILT_IN_HASHES)):
-        _modules["ssl"] = _modules["_hashlib"] = None  # asyncio and hashlib are made to do without these.
-        for name in ("asyncio", "hashlib", "hmac"):
-            import_module(name)
-        del _modules["ssl"], _modules["_hashlib"]
-        _import_without("uvloop", "ssl")
     _import_without("watchfiles", "watchfiles.run")  # It restarts processes, with multiprocessing.
     # A plug-in of pydantic's would be shown every report, before redaction.
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"

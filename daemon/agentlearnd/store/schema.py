@@ -23,6 +23,8 @@ def format_of(db: Db) -> int:
 
 def migrate(path: Path) -> None:
     """All of it is done, or none."""
+    if sqlite3.sqlite_version_info < (3, 34):
+        raise UserError(f"this Python has SQLite {sqlite3.sqlite_version}, and agentlearnd needs 3.34 or later")
     latest = latest_format()
     with closing(connect_untouched(path)) as db:
         found = format_of(db)

@@ -28,10 +28,13 @@ def identify_real(directory: str) -> Project:
         if folders[-1] == "/":
             break
         folders.append(folders[-1].rpartition("/")[0] or "/")
-    # A stray manifest in one of these would make one project of everything below it.
-    too_wide = (os.path.expanduser("~"), "/", "/tmp")
-    root = next((folder for folder in folders if folder not in too_wide and _has_manifest(folder)), directory)
+    root = next((folder for folder in folders if _has_manifest(folder) and not is_too_wide(folder)), directory)
     return Project(id=digest(root), name=os.path.basename(root) or "/", root=root)
+
+
+def is_too_wide(real_folder: str) -> bool:
+    """A stray manifest in one of these would make one project of everything below it. Each may be a symlink."""
+    return real_folder in map(os.path.realpath, (os.path.expanduser("~"), "/", "/tmp"))
 
 
 def _has_manifest(folder: str) -> bool:

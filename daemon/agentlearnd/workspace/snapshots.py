@@ -15,6 +15,7 @@ from agentlearnd.core import filekinds
 from agentlearnd.core.learning.journal import Edit
 from agentlearnd.workspace import git
 from agentlearnd.workspace.files import read_bytes
+from agentlearnd.workspace.identity import is_too_wide
 from agentlearnd.workspace.ignoring import Ignored
 
 MAX_FILES = 2000
@@ -115,7 +116,7 @@ def _differing_paths(snapshot: Snapshot, is_first: bool) -> dict[str, None]:
 
 
 def _walk(root: str) -> Iterable[str]:
-    if root in ("/", "/tmp", os.path.expanduser("~")):
+    if is_too_wide(root):
         return  # No project: only files that an error names are followed.
     folders, files = deque([""]), 0
     for _ in range(MAX_WALKED_FOLDERS):

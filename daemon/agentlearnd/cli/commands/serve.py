@@ -12,11 +12,12 @@ def run(args: argparse.Namespace) -> int:
     from agentlearnd.config.places import find_places
     from agentlearnd.server.instance import HANDOVER, Instance
     from agentlearnd.server.lean import import_libraries
+    from agentlearnd_client.system import close_inherited
 
     os.umask(0o077)
     if args.background and HANDOVER not in os.environ:
         # Whatever started us may wait for a pipe to close, or for a lock of its own to be let go.
-        os.closerange(3, os.sysconf("SC_OPEN_MAX"))
+        close_inherited()
     # Listening comes before the slow imports, so that early reports wait in the backlog and are not lost.
     instance = Instance(find_places())
     os.chdir("/")

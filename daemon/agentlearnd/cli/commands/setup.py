@@ -13,6 +13,7 @@ from agentlearnd.harnesses.installing import installer
 from agentlearnd.services.setup import service, shells
 from agentlearnd.services.setup.ledger import Ledger
 from agentlearnd.services.setup.plans import plan_setup, setup_targets
+from agentlearnd.services.setup.requirements import too_old
 from agentlearnd.services.setup.shell_init import SHELLS
 from agentlearnd.services.setup.targets import present_agents
 from agentlearnd_client.autostart import stop_older_daemon
@@ -51,6 +52,9 @@ def run(args: argparse.Namespace) -> int:
         print(f"Up to date: {', '.join(target.title for target in plan.current)}.")
     if not shell_names:
         print("Found no bash, zsh or fish of yours; --shell names one.")
+    old_shells = list(filter(None, map(too_old, shell_names)))
+    for complaint in old_shells:
+        print(f"{complaint}.")
     if home := private_home():
         print(f"AGENTLEARND_HOME is set, so systemd is left alone. Hooks use {home} only where it is exported.")
     elif not units and not args.no_systemd:
@@ -64,5 +68,7 @@ def run(args: argparse.Namespace) -> int:
                 print(f"{agent.TITLE}: {problem}")
         if succeeded:
             done = "Done. Open a new terminal to start learning" if plan.actions else "Nothing to change"
+            if shell_names and len(old_shells) == len(shell_names):
+                done = "No terminal will learn until you have a newer shell"
             print(f"{done}; `agentlearnd doctor` checks it all.")
     return 0 if succeeded else 1

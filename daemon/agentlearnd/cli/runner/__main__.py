@@ -13,9 +13,9 @@ from agentlearnd.config.places import find_places
 from agentlearnd.config.settings import load_settings
 from agentlearnd.core.errors import UserError
 from agentlearnd.core.redaction import Redactor
-from agentlearnd.harnesses.driving import keeper
 from agentlearnd.harnesses.driving.process import Launch
 from agentlearnd.workspace import runner_locks
+from agentlearnd_client import system
 
 
 def _answer(reply: dict[str, Any]) -> None:
@@ -26,7 +26,7 @@ def _answer(reply: dict[str, Any]) -> None:
 async def main(order: dict[str, Any]) -> None:
     places, token = find_places(), secrets.token_hex(8)
     settings = load_settings(places.config_file)
-    keeper.adopt_orphans()
+    system.adopt_orphans()
     launch = Launch(order["cwd"], tuple(order["args"]), runner_locks.hold(places.data, token))
     runner = Runner(order["harness"], launch, idle_s=60 * settings.control.idle_minutes)
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):

@@ -3,51 +3,56 @@
     keeper LIFELINE_FD PROGRAM [ARG...]
 
 Agents start commands in sessions of their own, where a signal to the process group misses them. As a subreaper, the
-keeper inherits every orphan below it. It ends them all when the agent exits or the runner's end of the pipe closes.
+keeper inherits every orphan below it; on a system without those it notes its descendants twice a second. It ends them
+all when the agent exits or the runner's end of the pipe closes.
 """
 
-import ctypes
 import os
 import select
 import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 
+from agentlearnd import processes
+from agentlearnd_client import system
 from agentlearnd_client.places import running_daemon
 
 GRACE_S = 3.0  # for the agent to save its conversation
-_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
-_prctl = ctypes.CDLL(None).prctl
+NOTE_EVERY_S = 0.5
 
 
-def adopt_orphans() -> None:
-    _prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+class Descendants:
+    """The processes below this one. A daemon that a hook started belongs to no session, and is spared."""
 
+    def __init__(self, spare: int = 0) -> None:
+        self._spared = {spare}
+        self._known: set[tuple[int, int]] = set()  # each with its start
 
-def end_children(spare: int = 0) -> None:
-    """Each round orphans the next generation. A daemon that a hook started belongs to no session, and is spared."""
-    spared = {spare, (running_daemon() or (0,))[0]}
-    while children := set(_children()) - spared:
-        for pid in children:
-            try:
-                os.kill(pid, signal.SIGKILL)
-                os.waitpid(pid, 0)
-            except OSError:  # It runs under sudo.
-                spared.add(pid)
+    def note(self) -> list[int]:
+        """Returns those that still run, with any that were noted before they were orphaned."""
+        spared = {*self._spared, (running_daemon() or (0,))[0]}
+        others = [process for process in processes.every_process() if process.pid not in spared]
+        found = {process.pid: process.started for process in others if (process.pid, process.started) in self._known}
+        parents = {os.getpid(), *found}
+        while children := {p.pid: p.started for p in others if p.parent in parents and p.pid not in found}:
+            found |= children
+            parents = set(children)
+        self._known = set(found.items())
+        return list(found)
 
-
-def _children() -> Iterator[int]:
-    for name in filter(str.isdigit, os.listdir("/proc")):
-        with suppress(OSError, IndexError), open(f"/proc/{name}/stat", "rb") as stat:
-            if int(stat.read().rpartition(b")")[2].split()[1]) == os.getpid():
-                yield int(name)
-
-
-def _die_with_parent() -> None:
-    _prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0)
+    def end(self) -> None:
+        while running := self.note():
+            for pid in running:
+                try:
+                    os.kill(pid, signal.SIGKILL)
+                except OSError:  # It runs under sudo.
+                    self._spared.add(pid)
+                else:
+                    with suppress(ChildProcessError):
+                        os.waitpid(pid, 0)
+            time.sleep(0.005)  # Only our own children can be waited for.
 
 
 def _exit_code(agent: int) -> int | None:
@@ -61,25 +66,30 @@ def _exit_code(agent: int) -> int | None:
 
 
 def main(lifeline: int, argv: list[str]) -> int:
-    adopt_orphans()
-    signals, wakeup = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+    descendants, adopts = Descendants(), system.adopt_orphans()
+    signals, wakeup = os.pipe()
+    os.set_blocking(wakeup, False)
     signal.set_wakeup_fd(wakeup)
     for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
         signal.signal(number, lambda *_: None)
     try:
-        agent = subprocess.Popen(argv, start_new_session=True, preexec_fn=_die_with_parent)  # noqa: PLW1509
+        agent = subprocess.Popen(argv, start_new_session=True, preexec_fn=system.die_with_parent)  # noqa: PLW1509
     except OSError as error:
         print(f"cannot run {argv[0]}: {error.strerror}", file=sys.stderr)
         return 127
     deadline = None
     while (code := _exit_code(agent.pid)) is None and (deadline is None or time.monotonic() < deadline):
         watched, timeout = ([signals], max(deadline - time.monotonic(), 0)) if deadline else ([signals, lifeline], None)
+        if not adopts:
+            descendants.note()
+            timeout = NOTE_EVERY_S
         ready = select.select(watched, [], [], timeout)[0]
         received = set(os.read(signals, 4096)) if signals in ready else set()
         if not deadline and (lifeline in ready or received - {signal.SIGCHLD}):
             deadline = time.monotonic() + GRACE_S
+            descendants.note()
             os.kill(agent.pid, signal.SIGTERM)
-    end_children()
+    descendants.end()
     return 128 + signal.SIGKILL if code is None else code
 
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from agentlearnd import processes
 from agentlearnd.core.errors import UserError
 from agentlearnd.core.text.terminal import bounded, plain_text
 from agentlearnd.harnesses.driving import keeper
@@ -16,6 +17,7 @@ from agentlearnd.harnesses.driving import keeper
 Json = dict[str, Any]
 MAX_LINE_BYTES = 64 << 20
 STDERR_LINES = 5
+LOOK_EVERY_S = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,8 +88,11 @@ class AgentProcess:
                     last[:] = [*last, bounded(text, 1000)][-STDERR_LINES:]
 
         listening = asyncio.create_task(listen())
-        await _exit_of(self._keeper.pid)
-        keeper.end_children(spare=self._keeper.pid)  # If the keeper itself was killed, its children are ours now.
+        # `Process.wait` also waits for the pipes to close, and an orphan may hold them open.
+        if process := processes.find(self._keeper.pid):
+            await processes.exited(process.pid, process.started, LOOK_EVERY_S)
+        keeper.Descendants(spare=self._keeper.pid).end()  # If the keeper was killed, its children are ours now.
+        self._stdin.close()  # Where they are not, this is what ends the agent.
         await listening
         return f"exited with code {await self._keeper.wait()}" + ": " * bool(last) + "\n".join(last)
 
@@ -103,14 +108,3 @@ async def _line(stream: asyncio.StreamReader) -> bytes:
     while True:
         with suppress(ValueError):  # It was longer than the limit, and is dropped.
             return await stream.readline()
-
-
-async def _exit_of(pid: int) -> None:
-    """`Process.wait` also waits for the pipes to close, and an orphan may hold them open."""
-    loop, exited = asyncio.get_running_loop(), asyncio.Event()
-    with suppress(ProcessLookupError):
-        handle = os.pidfd_open(pid)
-        loop.add_reader(handle, exited.set)
-        await exited.wait()
-        loop.remove_reader(handle)
-        os.close(handle)

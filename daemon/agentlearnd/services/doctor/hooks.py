@@ -15,6 +15,7 @@ from agentlearnd.services.doctor.state import check_activation
 from agentlearnd.services.setup import service, shells
 from agentlearnd.services.setup.ledger import Ledger
 from agentlearnd.services.setup.plans import setup_targets, tilde
+from agentlearnd.services.setup.requirements import too_old
 from agentlearnd.services.setup.targets import Target, present_agents
 from agentlearnd.workspace.edits import Edit, read_exactly
 from agentlearnd_client.autostart import call
@@ -27,6 +28,9 @@ _PROGRAM = re.compile(r"(?<![\w$}])/[^\s'\"]*/(?:python[\d.]*|[\w.]+\.(?:py|bash
 def check_hooks(completions: Callable[[str], str]) -> Iterator[Finding]:
     ledger, units, has_private_home = Ledger.load(), service.unit_folder(), bool(private_home())
     names = dict.fromkeys([*shells.users_shells(), *(e.name for e in ledger.files.values() if e.kind == "shell")])
+    old_shells = {name: complaint for name in names if (complaint := too_old(name))}
+    for name, complaint in old_shells.items():
+        yield Finding(name, "failed", complaint, f"install a newer {name}, and make it your shell")
     sound = []
     for target in setup_targets(ledger, list(names), present_agents(), units, completions):
         if fault := _inspect(target, ledger):
@@ -44,7 +48,7 @@ def check_hooks(completions: Callable[[str], str]) -> Iterator[Finding]:
                 yield from _check_agent(home, target)
             elif target.kind == "mcp":
                 yield _check_server(home, target)
-            elif target.kind == "shell":
+            elif target.kind == "shell" and target.name not in old_shells:
                 yield _check_shell(home, target, has_private_home)
 
 

@@ -1,0 +1,76 @@
+"""Other processes. Linux has /proc, which spares the idle daemon a library; elsewhere psutil is asked."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from agentlearnd_client import system
+
+
+class Process(NamedTuple):
+    pid: int
+    started: int  # tells it from a later process with that pid
+    parent: int
+    name: str
+
+
+def find(pid: int) -> Process | None:
+    """Returns None once it has ended, even if its parent is yet to collect it."""
+    if system.IS_LINUX:
+        with suppress(OSError, IndexError):
+            head, _, rest = Path(f"/proc/{pid}/stat").read_text(errors="replace").rpartition(")")
+            fields = rest.split()
+            return None if fields[0] == "Z" else Process(pid, int(fields[19]), int(fields[1]), head.partition("(")[2])
+        return None
+    import psutil
+
+    with suppress(psutil.Error):
+        found = psutil.Process(pid)
+        if found.status() != psutil.STATUS_ZOMBIE:
+            return Process(pid, round(found.create_time() * 100), found.ppid(), found.name())
+    return None
+
+
+def is_running(pid: int, started: int) -> bool:
+    process = find(pid)
+    return process is not None and process.started == started
+
+
+def command_line(pid: int) -> list[str]:
+    if system.IS_LINUX:
+        with suppress(OSError):
+            return os.fsdecode(Path(f"/proc/{pid}/cmdline").read_bytes()).split("\0")
+        return []
+    import psutil
+
+    with suppress(psutil.Error):
+        return list(psutil.Process(pid).cmdline())
+    return []
+
+
+def every_process() -> list[Process]:
+    if system.IS_LINUX:
+        pids = [int(name) for name in os.listdir("/proc") if name.isdigit()]
+    else:
+        import psutil
+
+        pids = psutil.pids()
+    return [process for pid in pids if (process := find(pid))]
+
+
+async def exited(pid: int, started: int, look_every_s: float) -> None:
+    import asyncio  # Here, to keep it out of an agent's keeper.
+
+    loop, gone = asyncio.get_running_loop(), asyncio.Event()
+    if (handle := system.exit_handle(pid)) is None:
+        while is_running(pid, started):
+            await asyncio.sleep(look_every_s)
+        return
+    loop.add_reader(handle, gone.set)
+    try:
+        if is_running(pid, started):
+            await gone.wait()
+    finally:
+        loop.remove_reader(handle)
+        os.close(handle)
