@@ -6,50 +6,74 @@
 [[ -z ${__agentlearnd_serial-} ]] || { __agentlearnd_install && return 0; }
 if [[ ${AGENTLEARND_DISABLE:-0} != 0 || ${TERM:-dumb} == dumb || ! -x $1 ]] ||
     ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 404)) || [[ ${PROMPT_COMMAND+${PROMPT_COMMAND@a}} == *r* ]]; then
-    unset AGENTLEARND_{MODE,SESSION,SHELL,INBOX,CHANNEL,TTY}
+    unset AGENTLEARND_{MODE,REASON,SESSION,SHELL,PID,LINES,INBOX,CHANNEL,TTY}
     return 0
 fi
 __agentlearnd_launcher=("$1" -I -S "$2")
 
+# While the relay runs, this shell is still the one that the terminal knows. It goes where the inner one goes.
+__agentlearnd_wait() {
+    local line
+    trap '' INT QUIT USR1 USR2
+    while IFS='' read -r line || (($? > 128)); do # TMOUT makes `read` give up.
+        case $line in
+        /*) builtin cd -- "$line" 2>/dev/null || : ;;
+        [0-9]*) exec /bin/sh -c "exit $line" ;; # `exit` would run the logout file and the traps a second time.
+        esac
+    done
+    trap - INT QUIT USR1 USR2
+}
+
 __agentlearnd_attach() {
-    local wanted=$1 answer lines
+    local wanted=$1 answer='' lines
     # Only a start-up file is called from line 0. Later on, a second shell would lose this one's state.
-    [[ ${BASH_LINENO[-1]} == 0 && -f ${BASH_SOURCE[-1]} ]] || wanted=direct
-    answer=$(exec "${__agentlearnd_launcher[@]}" attach "$$" "$wanted" "${LC_CTYPE-}" "$BASH" 2>/dev/null) || :
+    [[ ${BASH_LINENO[-1]} == 0 && -f ${BASH_SOURCE[-1]} ]] || wanted=late
+    {
+        read -r answer || :
+        if [[ $answer == relay ]]; then __agentlearnd_wait; else readarray -t lines; fi
+    } < <(exec "${__agentlearnd_launcher[@]}" attach "$$" "$wanted" "${LC_CTYPE-}" "$BASH" <&2 2>/dev/null)
     case $answer in
-    relay?[0-9]*)
-        # The session is over. `exit` would run the logout file and the traps a second time.
-        exec /bin/sh -c "exit ${answer#relay?}"
-        ;;
     relay)
         "${__agentlearnd_launcher[@]}" recover "$$" 2>/dev/null || stty sane || :
         printf '\e[?1049l\nagentlearnd: the relay was killed; this is a new shell\n' >&2
-        __agentlearnd_attach direct
+        __agentlearnd_attach killed
         ;;
-    direct*)
-        readarray -t lines <<<"$answer"
-        export AGENTLEARND_MODE=direct AGENTLEARND_SESSION=${lines[1]} AGENTLEARND_CHANNEL=${lines[2]} \
-            AGENTLEARND_INBOX=${lines[3]} AGENTLEARND_TTY=${lines[4]}
-        ;;
+    direct) export "${lines[@]}" ;;
     inside) ;;
     *) return 1 ;;
     esac
 }
 
 if ! [[ /dev/stdin -ef ${AGENTLEARND_TTY-} && -p ${AGENTLEARND_CHANNEL-} ]] && ! __agentlearnd_attach "$3"; then
-    unset AGENTLEARND_{MODE,SESSION,SHELL,INBOX,CHANNEL,TTY}
+    unset AGENTLEARND_{MODE,REASON,SESSION,SHELL,PID,LINES,INBOX,CHANNEL,TTY}
     return 0
 fi
-export AGENTLEARND_SHELL=bash
+export AGENTLEARND_SHELL=bash AGENTLEARND_PID=$$ AGENTLEARND_LINES=0
 # Copies, so that the hooks outlast a user who clears the environment.
 __agentlearnd_mode=$AGENTLEARND_MODE __agentlearnd_session=$AGENTLEARND_SESSION
 __agentlearnd_channel=$AGENTLEARND_CHANNEL __agentlearnd_inbox=$AGENTLEARND_INBOX
 __agentlearnd_serial=0 __agentlearnd_at_prompt='' __agentlearnd_at_start=() __agentlearnd_old=''
+__agentlearnd_due='' __agentlearnd_settled=never
 ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) || __agentlearnd_old=1
+
+# Our entries in PROMPT_COMMAND. A command has a line to itself, which is how DEBUG traps tell it from the user's.
+# The redirection hides `set -x`, and the `&&` keeps a status that is passed on from tripping `set -e`.
+__agentlearnd_hook=$'{\n__agentlearnd_prompt\n} &>/dev/null'${__agentlearnd_old:+$' &&\nbuiltin true'}
+# The guard comes last. It notes the history number in a subscript, and a loop over no words trips no trap.
+# Its body runs only if the hook did not, or if PROMPT_COMMAND has changed.
+# shellcheck disable=SC2016
+__agentlearnd_guard='for __agentlearnd_due in ${__agentlearnd_none[__agentlearnd_at_prompt=${HISTCMD:-0},0]-} ${__agentlearnd_at_start[0]:-$__agentlearnd_due}
+do
+__agentlearnd_prompt guard
+__agentlearnd_settle "$(builtin trap -p DEBUG)"
+done &>/dev/null'
 
 # PS0 is expanded as a command starts. It cannot run a builtin, but a subscript can note the history number and time.
 # shellcheck disable=SC2016
-__agentlearnd_ps0='${__agentlearnd_none[__agentlearnd_at_start[0]=${HISTCMD:-0},__agentlearnd_at_start[1]=0${EPOCHREALTIME:+*0+${EPOCHREALTIME//[!0-9]/}},0]-}'
+__agentlearnd_ps0='${__agentlearnd_none[__agentlearnd_at_start[0]=${HISTCMD:-0},__agentlearnd_at_start[1]=0${EPOCHREALTIME:+*0+${EPOCHREALTIME//[!0-9]/}},AGENTLEARND_LINES=${AGENTLEARND_LINES:-0}+1,0]-}'
+# It also puts the guard back after `PROMPT_COMMAND=(...)`, in a pattern that leaves nothing to print.
+# shellcheck disable=SC2016
+[[ -n $__agentlearnd_old ]] || __agentlearnd_ps0+='${__agentlearnd_guard#"${PROMPT_COMMAND[7771]:=$__agentlearnd_guard}"}'
 if [[ $__agentlearnd_mode == relay ]]; then
     __agentlearnd_ps0+="\\e]7770;$__agentlearnd_session;go;$$;\${EPOCHREALTIME-}\\a"
 fi
@@ -82,41 +106,56 @@ __agentlearnd_record() {
     builtin printf '\0%s>\0' "$__agentlearnd_session"
 }
 
+# Whether our reader is there. One that was stopped is woken, or a full FIFO would block the shell.
+__agentlearnd_is_heard() {
+    # The test comes first because a redirection would create a missing file.
+    [[ -p $__agentlearnd_channel ]] && builtin kill -CONT "${__agentlearnd_session%%-*}"
+}
+
+__agentlearnd_mark() {
+    builtin printf '\e]7770;%s;%s\a' "$__agentlearnd_session" "$$.$__agentlearnd_serial" >/dev/tty
+}
+
 __agentlearnd_prompt() {
     local __status=$? __statuses=("${PIPESTATUS[@]}") __time=${EPOCHREALTIME-} __code __first='' __waits=''
+    # We have missed a prompt, so this is only a new baseline.
+    [[ -z ${1-} || ${AGENTLEARND_LINES-} == [01] ]] || __first=1
+    AGENTLEARND_LINES=0
     if [[ -s $__agentlearnd_inbox && -O $__agentlearnd_inbox ]]; then
         local __strict=${-//[!e]/}
         builtin set +e # A step that fails must not end the shell.
         IFS='' builtin read -rd '' __code <"$__agentlearnd_inbox"
         : >|"$__agentlearnd_inbox"
-        builtin eval "$__code" 2>&1
+        builtin eval "$__code" &>/dev/tty
         [[ -z $__strict ]] || builtin set -e
     fi
     local IFS=' '
-    ((__agentlearnd_serial++)) || __first=1
-    # The test comes first because a redirection would create a missing file.
-    if [[ -p $__agentlearnd_channel ]] && builtin kill -0 "${__agentlearnd_session%%-*}"; then
+    ((++__agentlearnd_serial))
+    if __agentlearnd_is_heard; then
         if [[ $__agentlearnd_mode == direct && -n ${__agentlearnd_at_start[0]-} && "$__status ${__statuses[*]}" == *[1-9]* ]]; then
             __waits=1
         fi
         __agentlearnd_record "$__status" "${__statuses[*]}" "$__waits" "$__first" "$__time" 1<>"$__agentlearnd_channel"
         if [[ $__agentlearnd_mode == relay ]]; then
-            builtin printf '\e]7770;%s;%s\a' "$__agentlearnd_session" "$$.$__agentlearnd_serial" >/dev/tty
+            __agentlearnd_mark
         elif [[ -n $__waits ]]; then
             "${__agentlearnd_launcher[@]}" hint "$$.$__agentlearnd_serial" >/dev/tty || :
         fi
     fi
     __agentlearnd_at_start=() __agentlearnd_at_prompt=${HISTCMD:-0}
     __agentlearnd_install
-    # bash-preexec arms itself for the first command before we run, and takes our call for that command.
-    [[ -z $__first || -z ${__bp_preexec_interactive_mode+set} ]] || __bp_preexec_interactive_mode=on
-    [[ -z $__agentlearnd_old ]] || return "$__status"
+    [[ -n $__agentlearnd_old ]] || return 0
+    ((__agentlearnd_serial > 1)) || __agentlearnd_rearm_preexec
+    return "$__status"
+}
+
+# bash-preexec may have armed itself for the next command before we ran, and taken our call for that command.
+__agentlearnd_rearm_preexec() {
+    [[ -z ${__bp_preexec_interactive_mode+set} ]] || __bp_preexec_interactive_mode=on
 }
 
 # Run at each prompt, since other tools overwrite PS0 and add to PROMPT_COMMAND.
 __agentlearnd_install() {
-    # The redirection hides `set -x`, and the `&&` keeps a status that is passed on from tripping `set -e`.
-    local hook="{ __agentlearnd_prompt${__agentlearnd_old:+ && :}; } 2>/dev/null" index last=0 ours=''
     PS0=${PS0-}
     if ! shopt -q promptvars; then
         PS0=${PS0//"$__agentlearnd_ps0"/}
@@ -126,25 +165,52 @@ __agentlearnd_install() {
     if [[ -n $__agentlearnd_old ]]; then
         # One string, in which only the first command sees the status. The others may change the history after us.
         # bash-preexec insists on that place, and passes the status on.
+        local hook=$__agentlearnd_hook
         if [[ ${PROMPT_COMMAND-} != "$hook"* && ${PROMPT_COMMAND-} != __bp_*"$hook"* ]]; then
             PROMPT_COMMAND=$hook$'\n'${PROMPT_COMMAND:+${PROMPT_COMMAND//"$hook"/:}}
         fi
         [[ $PROMPT_COMMAND == "$hook"$'\n' ]] || __agentlearnd_at_prompt=''
-        return 0
+    elif [[ ${!PROMPT_COMMAND[*]}${PROMPT_COMMAND[*]-} != "$__agentlearnd_settled" ]]; then
+        PROMPT_COMMAND[7771]=$__agentlearnd_guard __agentlearnd_due=1
     fi
-    # An element of our own gets the real status, and element 0 stays free for those who assign a string.
-    for index in "${!PROMPT_COMMAND[@]}"; do
-        if [[ ${PROMPT_COMMAND[index]} == "$hook" ]]; then ours=$index; fi
-        if [[ ${PROMPT_COMMAND[index]} != __bp_interactive_mode ]]; then last=$index; fi
+}
+
+# __agentlearnd_settle DEBUG_TRAP: gives the hook an element of its own, which gets the real status.
+__agentlearnd_settle() {
+    local __entry __others=() __have_run=() IFS=' '
+    local -A __seen=()
+    for __entry in "${PROMPT_COMMAND[@]}"; do
+        if [[ $__entry == "$__agentlearnd_guard" ]]; then
+            __have_run=("${__others[@]}")
+        elif [[ $__entry != "$__agentlearnd_hook" && -z ${__seen[.$__entry]-} ]]; then
+            __seen[.$__entry]=1 __entry=${__entry//"$__agentlearnd_guard"/:}
+            __others+=("${__entry//"$__agentlearnd_hook"/:}")
+        fi
     done
-    [[ $ours != "$last" ]] || return 0
-    # Last but for bash-preexec's own, so that nothing changes the history between us and the prompt.
-    __agentlearnd_at_prompt=''
-    [[ -z $ours ]] || unset "PROMPT_COMMAND[ours]"
-    if [[ ${PROMPT_COMMAND[last + 1]-} == __bp_interactive_mode ]]; then
-        PROMPT_COMMAND[last + 2]=__bp_interactive_mode
+    if [[ -z $1 ]]; then
+        # Element 0 stays free for those who assign a string.
+        PROMPT_COMMAND=("${__others[@]}" [7770]="$__agentlearnd_hook" "$__agentlearnd_guard")
+    else
+        # A DEBUG trap takes whatever follows its owner's entry for the user's command, so the hook goes first.
+        PROMPT_COMMAND=("$__agentlearnd_hook" "${__others[@]}" [7771]="$__agentlearnd_guard")
     fi
-    PROMPT_COMMAND[last + 1]=$hook
+    __agentlearnd_settled=${!PROMPT_COMMAND[*]}${PROMPT_COMMAND[*]} __agentlearnd_due=''
+    # Those yet to run may change the history.
+    ((${#__others[@]} == ${#__have_run[@]})) || __agentlearnd_at_prompt=''
+    if [[ -n ${__bp_preexec_interactive_mode+set} ]]; then
+        __agentlearnd_rearm_preexec
+    elif [[ -n $1 ]]; then
+        # The trap has just fired for the guard, unseen. Its owner's entry arms it again, as after an empty line.
+        for __entry in "${__have_run[@]}"; do builtin eval "$__entry" || :; done
+        [[ -z $__agentlearnd_at_prompt ]] || __agentlearnd_at_prompt=${HISTCMD:-0}
+    fi
 }
 
 __agentlearnd_install
+# A first baseline, in case the rest of the rc file removes the guard. Its prompt is not known yet.
+if __agentlearnd_is_heard 2>/dev/null; then
+    # shellcheck disable=SC2016
+    builtin printf '%s\0' "<$__agentlearnd_session" kind=end shell=bash "key=$$.0" first=1 "cwd=$PWD" 'prompt=${PS1}' \
+        "$__agentlearnd_session>" 1<>"$__agentlearnd_channel"
+    [[ $__agentlearnd_mode == direct ]] || __agentlearnd_mark
+fi

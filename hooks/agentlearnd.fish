@@ -7,7 +7,7 @@ status is-interactive; and test -t 1 -a -t 2; and string match -qr '^/dev/(pts|t
 set -q __agentlearnd_serial; and return 0
 
 function __agentlearnd_off
-    set -e -g AGENTLEARND_{MODE,SESSION,SHELL,INBOX,CHANNEL,TTY}
+    set -e -g AGENTLEARND_{MODE,REASON,SESSION,SHELL,PID,LINES,INBOX,CHANNEL,TTY}
     return 0
 end
 
@@ -19,23 +19,39 @@ set -g __agentlearnd_launcher $argv[1] -I -S $argv[2]
 
 function __agentlearnd_attach -a wanted
     # After start-up, a second shell would lose this one's state.
-    LC_ALL=C status stack-trace | string match -q '*during startup*'; or set wanted direct
-    set -l answer ($__agentlearnd_launcher attach $fish_pid $wanted "$LC_CTYPE" (status fish-path) <&2 2>/dev/null)
-    switch "$answer[1]:$answer[2]"
-        case relay:
+    LC_ALL=C status stack-trace | string match -q '*during startup*'; or set wanted late
+    set -l answer
+    set -l program (status fish-path)
+    $__agentlearnd_launcher attach $fish_pid $wanted "$LC_CTYPE" $program <&2 2>/dev/null | while read -l line
+        switch $line
+            case relay
+                # This shell is still the one that the terminal knows. It goes where the inner one goes, unheard.
+                set answer relay
+                block --global
+                function __agentlearnd_outlast -s INT -s QUIT -s USR1 -s USR2
+                end
+            case '/*'
+                builtin cd $line 2>/dev/null
+            case 'AGENTLEARND_*'
+                set -gx (string split -m1 = $line)
+            case '' # The relay asks whether we are running.
+            case '*'
+                set answer $line
+        end
+    end
+    switch "$answer"
+        case relay
+            functions -e __agentlearnd_outlast
+            block --erase
             $__agentlearnd_launcher recover $fish_pid <&2 2>/dev/null; or stty sane <&2
             printf '\e[?1049l\nagentlearnd: the relay was killed; this is a new shell\n' >&2
-            __agentlearnd_attach direct
-        case 'relay:*'
-            exec /bin/sh -c "exit $answer[2]"
-        case 'direct:*'
-            set -gx AGENTLEARND_MODE direct
-            set -gx AGENTLEARND_SESSION $answer[2]
-            set -gx AGENTLEARND_CHANNEL $answer[3]
-            set -gx AGENTLEARND_INBOX $answer[4]
-            set -gx AGENTLEARND_TTY $answer[5]
+            __agentlearnd_attach killed
+        case direct inside
+            true
+        case ''
+            false
         case '*'
-            test "$answer[1]" = inside
+            exec /bin/sh -c "exit $answer"
     end
 end
 
@@ -45,6 +61,8 @@ if not test $input = "$AGENTLEARND_TTY" -a -p "$AGENTLEARND_CHANNEL"
     return 0
 end
 set -gx AGENTLEARND_SHELL fish
+set -gx AGENTLEARND_PID $fish_pid
+set -gx AGENTLEARND_LINES 0
 # Copies, so that the hooks outlast a user who clears the environment.
 set -g __agentlearnd_mode $AGENTLEARND_MODE
 set -g __agentlearnd_session $AGENTLEARND_SESSION
@@ -57,12 +75,22 @@ function __agentlearnd_hide
     set -ga __agentlearnd_hidden $argv
 end
 
+# A stopped helper would let the FIFO fill, and block the shell. `kill` is no builtin, so /proc is asked first.
+function __agentlearnd_wake_helper
+    set -l helper (string split -f1 -- - $__agentlearnd_session)
+    if string match -q '/proc/*' $__agentlearnd_channel
+        read -l stat </proc/$helper/stat
+        string match -q '*) T *' -- $stat; or return 0
+    end
+    command kill -CONT $helper 2>/dev/null
+end
+
 # __agentlearnd_send KIND FIELD...: a record and its mark.
 function __agentlearnd_send -a kind
     # A redirection would create a missing file, and wait for a dead reader. A path in /proc goes when its reader does.
     test -p $__agentlearnd_channel; or return
-    if test $__agentlearnd_mode = direct; and not string match -q '/proc/*' $__agentlearnd_channel
-        command kill -0 (string split -f1 -- - $__agentlearnd_session) 2>/dev/null; or return
+    if test $__agentlearnd_mode = direct
+        __agentlearnd_wake_helper; or return
     end
     set -g __agentlearnd_serial (math $__agentlearnd_serial + 1)
     set -l uptime # No builtin tells the time.
@@ -110,11 +138,13 @@ function __agentlearnd_preexec --on-event fish_preexec
         end
         set -e names[1]
     end
+    set -g AGENTLEARND_LINES 1
     __agentlearnd_send start "text=$argv[1]" "aliases=$(printf '%s\n' $aliases)"
 end
 
 function __agentlearnd_postexec --on-event fish_postexec
     set -l statuses $status $pipestatus
+    set -g AGENTLEARND_LINES 0
     __agentlearnd_run_inbox
     set -l waits
     test $__agentlearnd_mode = direct; and string match -qv 0 $statuses; and set waits 1

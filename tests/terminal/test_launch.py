@@ -68,14 +68,18 @@ def test_a_zdotdir_that_deletes_itself_gets_no_relay(user, recorder):
 @pytest.mark.parametrize(
     ("env", "mode"),
     [
-        ({"TERM_PROGRAM": "vscode"}, "direct"),
-        ({"TERMINAL_EMULATOR": "JetBrains-JediTerm"}, "direct"),
-        ({"TERM_PROGRAM": "vscode", "AGENTLEARND_RELAY": "1"}, "relay"),
-        ({"AGENTLEARND_RELAY": "0"}, "direct"),
+        ({"TERM_PROGRAM": "vscode"}, "relay "),
+        ({"TERMINAL_EMULATOR": "JetBrains-JediTerm"}, "relay "),
+        ({"TERMINAL_EMULATOR": "JetBrains-JediTerm", "AGENTLEARND_PORTABLE": "1"}, "direct once"),
+        ({"AGENTLEARND_RELAY": "0"}, "direct direct"),
+        ({"TERM": "vt220"}, "direct console"),
+        ({"XDG_VTNR": "2"}, "direct console"),
+        ({"XDG_VTNR": "2", "WAYLAND_DISPLAY": "wayland-1"}, "relay "),
+        ({"TERM": "linux", "AGENTLEARND_RELAY": "1"}, "relay "),
     ],
 )
-def test_ide_terminals_get_no_relay_unless_asked(start, env, mode):
-    assert start("bash", env=env).value("$AGENTLEARND_MODE") == mode
+def test_the_relay_is_declined_only_where_it_cannot_be_hidden(start, env, mode):
+    assert start("bash", env=env).value("$AGENTLEARND_MODE $AGENTLEARND_REASON") == mode
 
 
 @pytest.mark.parametrize(("args", "mode"), [(["--rcfile", ".bashrc", "-i"], "relay"), (["-s", "a b"], "direct")])

@@ -1,9 +1,10 @@
 """Decides how a shell is watched, and tells its hook on stdout, one item a line.
 
-    relay, STATUS                         the session has run in the relay; no STATUS means that the relay died
-    direct, SESSION, CHANNEL, INBOX, TTY  a helper now runs beside this shell
-    inside                                this terminal is watched already
-    (nothing)                             go on as a plain shell
+    relay, ..., STATUS      the session runs in the relay; no STATUS means that the relay died. In between, a path is
+                            a directory to go to, and an empty line is only to be read
+    direct, NAME=VALUE...   a helper now runs beside this shell, which is to export these
+    inside                  this terminal is watched already
+    (nothing)               go on as a plain shell
 
 The inner shell is started before anything else is imported, so that the two start side by side.
 """
@@ -14,15 +15,12 @@ from agentlearnd_client import agents
 from agentlearnd_client.terminal import origin
 from agentlearnd_client.terminal.session import Session, detach, is_alive
 
-_IDE_PROGRAMS = ("vscode", "zed", "WarpTerminal", "kiro")
-_IDE_VARIABLES = ("TERMINAL_EMULATOR", "ZED_TERM", "INSIDE_EMACS", "NVIM", "VIM_TERMINAL")
-
 
 def main(verb: str, *args: str) -> None:
     if verb == "attach":
         _attach(*args)
     elif verb == "open":
-        _relay(origin.Origin(args[0], list(args), origin.own_environment()), os.getppid())
+        _relay(origin.Origin(args[0], list(args), origin.own_environment()), os.getppid(), is_twin=False)
     elif verb == "hint":
         from agentlearnd_client.terminal.hint import print_when_ready
 
@@ -48,14 +46,15 @@ def _attach(shell_pid: str, wanted: str, locale: str, program: str) -> None:
     if is_watched():
         os.write(1, b"inside\n")
         return
-    if wanted == "relay" and _relay_allowed() and started.can_be_repeated():
-        _relay(started, int(shell_pid))
+    if not (reason := started.why_no_twin() if wanted == "relay" else wanted):
+        _relay(started, int(shell_pid), is_twin=True)
         return
     session = Session(fork=True)
     if session.is_mine:
         _help(session, int(shell_pid))
     else:
-        os.write(1, os.fsencode(f"direct\n{session.name}\n{session.channel}\n{session.inbox}\n{os.ttyname(0)}\n"))
+        variables = session.variables("direct", os.ttyname(0)) | {"AGENTLEARND_REASON": reason}
+        os.write(1, os.fsencode("direct\n" + "".join(f"{name}={value}\n" for name, value in variables.items())))
 
 
 def _help(session: Session, shell_pid: int) -> None:
@@ -68,24 +67,18 @@ def _help(session: Session, shell_pid: int) -> None:
         session.remove()
 
 
-def _relay_allowed() -> bool:
-    """An IDE follows the pid of the shell that it started, which under the relay is not the one in use."""
-    if choice := os.environ.get("AGENTLEARND_RELAY"):
-        return choice != "0"
-    in_ide = os.environ.get("TERM_PROGRAM") in _IDE_PROGRAMS or any(name in os.environ for name in _IDE_VARIABLES)
-    return "TMUX" in os.environ or not in_ide
-
-
-def _relay(shell: origin.Origin, outer_pid: int) -> None:
+def _relay(shell: origin.Origin, outer_pid: int, is_twin: bool) -> None:
     from agentlearnd_client.terminal import tty
 
     session = Session()
     try:
-        terminal = tty.Terminal()
+        terminal = tty.Terminal(group=os.getpgid(outer_pid))
         pty = tty.Pty(terminal)
-        env = shell.env | session.variables(pty.name)
+        outer_name = os.ttyname(0)  # as in GPG_TTY and SSH_TTY
+        env = {name: pty.name if value == outer_name else value for name, value in shell.env.items()}
+        env |= session.variables("relay", pty.name)
         os.write(1, b"relay\n")
-        terminal.take_foreground()
+        terminal.join(terminal.first_group)
         terminal.enter_raw_mode(pty)
         if not (child := os.fork()):
             try:
@@ -95,7 +88,9 @@ def _relay(shell: origin.Origin, outer_pid: int) -> None:
             finally:
                 os._exit(127)
         from agentlearnd_client.terminal.relay import Relay
+        from agentlearnd_client.terminal.title import Title
 
-        Relay(session, terminal, pty, child, outer_pid).run_to_the_end()
+        title = Title(terminal, pty, child if is_twin else 0, os.path.basename(shell.program))
+        Relay(session, terminal, pty, child, outer_pid, title).run_to_the_end()
     finally:
         session.remove()

@@ -17,9 +17,9 @@ _ZSH_PARTIAL_LINE_END = "\r \r"
 
 
 class Observer:
-    def __init__(self, session: Session, records: Records, pty: Pty) -> None:
+    def __init__(self, session: Session, records: Records, pty: Pty, title: Title) -> None:
         self.link = Link(session.inbox)
-        self._title = Title(pty)
+        self._title = title
         self._tracker = Tracker(session, self.link)
         self._records, self._pty = records, pty
         self._echo = b""  # the prompt and the line being edited

@@ -17,17 +17,21 @@ if TYPE_CHECKING:
 
     from agentlearnd_client.terminal.observer import Observer
     from agentlearnd_client.terminal.session import Session
+    from agentlearnd_client.terminal.title import Title
     from agentlearnd_client.terminal.tty import Pty, Terminal
 
 HALF_MARK_WAIT_S = 0.05
 RECORD_WAIT_S = 0.002
+KEY_SIGNALS = (signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP)
 
 
 class Relay(Pump):
-    def __init__(self, session: Session, terminal: Terminal, pty: Pty, child: int, outer_pid: int) -> None:
+    def __init__(
+        self, session: Session, terminal: Terminal, pty: Pty, child: int, outer_pid: int, title: Title
+    ) -> None:
         # Like an interactive shell, it outlasts all of these but the hang-up.
-        super().__init__(terminal, pty, child, (signal.SIGHUP, signal.SIGTERM, signal.SIGINT, signal.SIGQUIT))
-        self._outer_pid = outer_pid
+        super().__init__(terminal, pty, child, (signal.SIGHUP, signal.SIGTERM, *KEY_SIGNALS))
+        self._outer_pid, self._title = outer_pid, title
         self._marks = Marks(session.name)
         self._records = Records(session.fd, session.name)
         self._pieces: list[bytes | str] = []  # read, but held back until the hint is in
@@ -37,7 +41,7 @@ class Relay(Pump):
         try:
             from agentlearnd_client.terminal import observer
 
-            self._observer = observer.Observer(session, self._records, pty)
+            self._observer = observer.Observer(session, self._records, pty, title)
         except Exception:
             return
 
@@ -49,7 +53,7 @@ class Relay(Pump):
                 self.pty.give_back_unread(self.terminal)
         finally:
             self.terminal.restore()
-            self.terminal.leave_foreground()
+            self._title.show_shell()
             os.close(self.pty.master)  # This hangs up whatever is still inside.
             self._observe(lambda observer: observer.link.deliver_in_background())
         os.write(1, b"%d\n" % (128 + signal.SIGHUP if self.status is None else shell_status(self.status)))
@@ -64,16 +68,18 @@ class Relay(Pump):
 
     def on_signal(self, number: int) -> None:
         self.hung_up |= number == signal.SIGHUP
+        # An editor's terminal may signal the foreground group in place of typing the key.
+        if number in KEY_SIGNALS:
+            self._title.pass_on(number)
 
     def on_child_stopped(self) -> None:
-        """`suspend`: stop along with the outer shell, unless no one is there to continue it."""
-        if self.terminal.first_group != os.getsid(self._outer_pid):
-            self.terminal.restore()
-            self.terminal.leave_foreground()
-            os.killpg(self.terminal.first_group, signal.SIGSTOP)
-            self.terminal.take_foreground()
-            self.terminal.enter_raw_mode(self.pty)
-            self.pty.copy_size(self.terminal)
+        """`suspend`, or a stop that the shell's parent waits for."""
+        self._read_output()
+        self.terminal.restore()
+        self._title.stop_with(self._outer_pid)
+        self.terminal.join(self.terminal.first_group)
+        self.terminal.enter_raw_mode(self.pty)
+        self.pty.copy_size(self.terminal)
         os.killpg(self.child, signal.SIGCONT)
 
     def wait(self, readers: list[int], writers: list[int]) -> tuple[list[int], list[int]]:

@@ -43,8 +43,8 @@ class Session:
         through_proc = f"/proc/{owner}/fd/{self.fd}"
         self.channel = through_proc if has_proc() and os.path.exists(through_proc) else f"{self.directory}/channel"
 
-    def variables(self, tty: str) -> dict[str, str]:
-        values = {"MODE": "relay", "SESSION": self.name, "CHANNEL": self.channel, "INBOX": self.inbox, "TTY": tty}
+    def variables(self, mode: str, tty: str) -> dict[str, str]:
+        values = {"MODE": mode, "SESSION": self.name, "CHANNEL": self.channel, "INBOX": self.inbox, "TTY": tty}
         return {f"AGENTLEARND_{name}": value for name, value in values.items()}
 
     def post(self, code: str) -> None:

@@ -135,7 +135,8 @@ class Tracker:
         }
         if len(statuses := record["pipestatus"].split()) > 1:
             report["pipestatus"] = [int(each) for each in statuses]
-        if changed := listings.changes(before["exports"], record["exports"], record["shell"], text):
+        exports = before["exports"] or record["exports"]  # A baseline from before the rc file has none.
+        if changed := listings.changes(exports, record["exports"], record["shell"], text):
             report["env"] = {name: value and without(self._passwords, value) for name, value in changed.items()}
         return report
 

@@ -9,13 +9,13 @@ import termios
 
 IFLAG, OFLAG, LFLAG, CC = 0, 1, 3, 6
 LINE_LIMIT = 4000  # A tty holds 4095 bytes of unread input.
-# Python ignores the first two, and a shell ignores the others in a command substitution.
+# Python ignores the first two, and a shell may ignore the others in a substitution.
 PYTHON_SIGNALS = (signal.SIGPIPE, signal.SIGXFSZ)
-SHELL_SIGNALS = (*PYTHON_SIGNALS, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU)
+SHELL_SIGNALS = (*PYTHON_SIGNALS, signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU)
 
 
 class Terminal:
-    def __init__(self, fd: int = 0) -> None:
+    def __init__(self, fd: int = 0, group: int = 0) -> None:
         # Opened afresh, so that no one else's reads and writes become non-blocking.
         flags = os.O_RDWR | os.O_NOCTTY | os.O_NONBLOCK
         try:
@@ -23,7 +23,7 @@ class Terminal:
         except OSError:
             self.fd = os.open("/dev/tty", flags)  # After `su`, the device still belongs to the first user.
         self.modes = termios.tcgetattr(self.fd)
-        self.first_group = os.getpgrp()
+        self.first_group = group or os.getpgrp()
 
     def enter_raw_mode(self, pty: "Pty") -> None:
         """Hands what was typed ahead to the pty, without echoing it a second time."""
@@ -47,14 +47,8 @@ class Terminal:
         except termios.error:
             return  # It has hung up.
 
-    def take_foreground(self) -> None:
-        """tmux and others ask the foreground group's leader for its directory and name."""
-        self._move_to_group(os.getpid())
-
-    def leave_foreground(self) -> None:
-        self._move_to_group(self.first_group)
-
-    def _move_to_group(self, group: int) -> None:
+    def join(self, group: int) -> None:
+        """Make that group the foreground, with us in it so that we can read."""
         signal.signal(signal.SIGTTOU, signal.SIG_IGN)
         try:
             os.setpgid(0, group)

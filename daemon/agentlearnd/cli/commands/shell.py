@@ -90,8 +90,8 @@ def _through_relay(argv: list[str], env: dict[str, str]) -> int:
     relay = [sys.executable, "-I", "-S", launcher(), "open", *argv]
     child = os.posix_spawn(sys.executable, relay, env, file_actions=[(os.POSIX_SPAWN_DUP2, write_end, 1)])
     os.close(write_end)
-    with open(read_end) as pipe:
-        answer = pipe.read().split()
+    with open(read_end, errors="replace") as pipe:
+        answer = [line for line in pipe if not line.startswith(("/", "\n"))]  # Those are for an outer shell.
     os.waitpid(child, 0)
     if len(answer) == 2:
         return int(answer[1])
