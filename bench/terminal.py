@@ -15,7 +15,6 @@ from tests.support.user import User
 PROMPTS = 300
 KEYS = 500
 CAT_MB = 200
-REAL_DEADLINE = {"AGENTLEARND_HINT_WAIT_MS": ""}
 
 
 def measure(user):
@@ -36,7 +35,7 @@ def measure(user):
 
 
 def _opened(user, shell, env=None):
-    terminal = Terminal(user, [program(shell)], env=REAL_DEADLINE | (env or {}))
+    terminal = Terminal(user, [program(shell)], env=env)
     terminal.prompt()
     return terminal
 

@@ -81,6 +81,8 @@ fi
 # The relay names the exports that are too large to report. Empty locals then keep them out of the listing.
 __agentlearnd_hide() { __agentlearnd_hidden+=("$@"); }
 
+__agentlearnd_hint() { "${__agentlearnd_launcher[@]}" hint "$1" >/dev/tty 2>/dev/null || :; }
+
 __agentlearnd_record() {
     local number=${HISTCMD:-0} alone='' count=1 started=''
     if [[ -n ${__agentlearnd_at_start[0]-} ]]; then
@@ -139,7 +141,7 @@ __agentlearnd_prompt() {
         if [[ $__agentlearnd_mode == relay ]]; then
             __agentlearnd_mark
         elif [[ -n $__waits ]]; then
-            "${__agentlearnd_launcher[@]}" hint "$$.$__agentlearnd_serial" >/dev/tty || :
+            __agentlearnd_hint "$$.$__agentlearnd_serial"
         fi
     fi
     __agentlearnd_at_start=() __agentlearnd_at_prompt=${HISTCMD:-0}

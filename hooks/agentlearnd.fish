@@ -85,6 +85,10 @@ function __agentlearnd_wake_helper
     command kill -CONT $helper 2>/dev/null
 end
 
+function __agentlearnd_hint -a key
+    test -x $__agentlearnd_launcher[1]; and $__agentlearnd_launcher hint $key >/dev/tty 2>/dev/null
+end
+
 # __agentlearnd_send KIND FIELD...: a record and its mark.
 function __agentlearnd_send -a kind
     # A redirection would create a missing file, and wait for a dead reader. A path in /proc goes when its reader does.
@@ -150,6 +154,6 @@ function __agentlearnd_postexec --on-event fish_postexec
     test $__agentlearnd_mode = direct; and string match -qv 0 $statuses; and set waits 1
     __agentlearnd_send end status=$statuses[1] "pipestatus=$statuses[2..]" "duration=$CMD_DURATION" "waits=$waits" \
         "disable=$AGENTLEARND_DISABLE" "no_color=$NO_COLOR"
-    and test -n "$waits" -a -x $__agentlearnd_launcher[1]
-    and $__agentlearnd_launcher hint $fish_pid.$__agentlearnd_serial >/dev/tty 2>/dev/null
+    and test -n "$waits"
+    and __agentlearnd_hint $fish_pid.$__agentlearnd_serial
 end

@@ -60,6 +60,8 @@ zmodload -F zsh/datetime p:EPOCHREALTIME 2>/dev/null || :
 # The relay names the exports that are too large to report. Empty locals then keep them out of the listing.
 __agentlearnd_hide() { typeset -gaU __agentlearnd_hidden=($__agentlearnd_hidden $@) }
 
+__agentlearnd_hint() { $__agentlearnd_launcher hint $1 >/dev/tty 2>/dev/null || : }
+
 # __agentlearnd_send NAME BUILTIN FIELD...: a record, whose last field NAME is what BUILTIN lists, and its mark.
 __agentlearnd_send() {
     # The test comes first because a redirection would create a missing file.
@@ -103,7 +105,7 @@ __agentlearnd_precmd() {
     __agentlearnd_running= AGENTLEARND_LINES=0
     if __agentlearnd_send exports export kind=end time=$__time status=$__status "pipestatus=$__statuses" \
         waits=$__waits first=$__first "disable=$AGENTLEARND_DISABLE" "no_color=$NO_COLOR" && [[ -n $__waits ]]; then
-        $__agentlearnd_launcher hint $$.$__agentlearnd_serial >/dev/tty 2>/dev/null
+        __agentlearnd_hint $$.$__agentlearnd_serial
     fi
     __agentlearnd_install
     return 0

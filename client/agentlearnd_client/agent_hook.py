@@ -20,6 +20,7 @@ MAX_PAYLOAD_BYTES = 15 << 20
 LONGEST_HOLD = 600  # seconds that a permission request can be set to wait for `agent decide`
 LONGEST_IDLE = 86400  # seconds of one wait for a command, by the background hook
 RESTART_PATIENCE = 60  # seconds that it waits for a daemon that has gone
+START_PATIENCE = 20  # seconds that a payload waits for a daemon that is starting, after its hook has exited
 WAKE_STATUS = 75  # from the background hook alone: it has printed a message for the agent
 _FORWARDED_VARIABLES = ("AGENTLEARND_RUNNER", *agents.FORWARDED_VARIABLES)
 
@@ -60,7 +61,44 @@ def _forward(harness: str, payload: bytes) -> int:
             from agentlearnd_client.autostart import start_daemon
 
             start_daemon()
+        _defer(harness, payload)
     return 0
+
+
+def _defer(harness: str, payload: bytes) -> None:
+    """Leave the payload with a detached process, so that a failure's hint can come with the session's next hook."""
+    if os.fork():
+        return
+    os.setsid()
+    null = os.open(os.devnull, os.O_RDWR)
+    for fd in (0, 1, 2):
+        os.dup2(null, fd)
+    os.closerange(3, 1024)
+    _allow(START_PATIENCE)
+    while True:
+        time.sleep(0.05)
+        try:
+            daemon = connect(None)
+        except (FileNotFoundError, ConnectionRefusedError):
+            continue
+        facts = _facts(harness, idle=False) | {"deferred": True, "gives_up_at": time.time()}
+        daemon.sendall(_request("hook", _with_payload(facts, payload)))
+        daemon.recv(1)
+        return
+
+
+def _facts(harness: str, idle: bool) -> "dict[str, object]":
+    env = {name: os.environ[name] for name in _FORWARDED_VARIABLES if name in os.environ}
+    return {"harness": harness, "listening": idle, "pid": os.getpid(), "env": env, "confirms": True}
+
+
+def _with_payload(facts: "dict[str, object]", payload: bytes) -> bytes:
+    """The payload goes as it came: parsing it here would cost more than all the rest."""
+    return b'{"payload":%b,%b' % (payload, wire.encode(facts)[1:].encode())
+
+
+def _request(method: str, params: bytes) -> bytes:
+    return b'{"jsonrpc":"2.0","id":1,"method":"%b","params":%b}\n' % (method.encode(), params)
 
 
 def _listen(harness: str, payload: bytes) -> int:
@@ -87,9 +125,6 @@ def _reconnect() -> "socket":
 def _converse(daemon: "socket", harness: str, payload: bytes, idle: bool, patience: float = 0) -> bool:
     """Returns whether a reply was printed. `patience` is for a daemon that is still starting."""
 
-    def send(method: str, params: bytes) -> None:
-        daemon.sendall(b'{"jsonrpc":"2.0","id":1,"method":"%b","params":%b}\n' % (method.encode(), params))
-
     def receive() -> "Any":
         line = b""
         while not line.endswith(b"\n"):
@@ -98,30 +133,26 @@ def _converse(daemon: "socket", harness: str, payload: bytes, idle: bool, patien
             line += chunk
         return wire.decode(line)["result"]
 
-    env = {name: os.environ[name] for name in _FORWARDED_VARIABLES if name in os.environ}
-    facts = {"harness": harness, "listening": idle, "pid": os.getpid(), "env": env}
-
     def ask(again: bool) -> "Any":
-        rest = wire.encode(facts | {"again": again, "gives_up_at": _allow(patience)})
-        # The payload goes as it came: parsing it here would cost more than all the rest.
-        send("hook", b'{"payload":%b,%b' % (payload, rest[1:].encode()))
+        facts = _facts(harness, idle) | {"again": again, "gives_up_at": _allow(patience)}
+        daemon.sendall(_request("hook", _with_payload(facts, payload)))
         return receive()
 
     reply = ask(again=False)
     # Waiting takes nothing, and asking again does, so a hook that was killed meanwhile is never given a command.
     while wait := reply.get("wait"):
         _allow(wait["seconds"])
-        send("hook.wait", wire.encode(wait).encode())
+        daemon.sendall(_request("hook.wait", wire.encode(wait).encode()))
         if not _answered(daemon.fileno()):
             return False
         receive()
         reply = ask(again=True)
-    return _hand_over(daemon, reply["output"].encode(), reply.get("receipts"))
+    return _hand_over(daemon, reply)
 
 
-def _hand_over(daemon: "socket", output: bytes, receipts: "list[str] | None") -> bool:
+def _hand_over(daemon: "socket", reply: "Any") -> bool:
     """Never raises ConnectionError, since a listener would then ask again for what it has printed."""
-    error = None
+    output, receipts, error = reply["output"].encode(), reply.get("receipts"), None
     try:
         unwritten = output
         while unwritten:
@@ -129,6 +160,8 @@ def _hand_over(daemon: "socket", output: bytes, receipts: "list[str] | None") ->
     except OSError:
         error = "the agent no longer read its hook's reply"
     try:
+        for hint in [] if error else reply.get("hints", []):
+            daemon.sendall(wire.request("shown", hint, None))
         if receipts:
             daemon.sendall(wire.request("hook.handed", {"receipts": receipts, "error": error}, None))
     except ConnectionError:

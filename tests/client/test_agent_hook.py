@@ -45,6 +45,26 @@ def test_it_gives_up_on_a_daemon_that_hangs_and_then_takes_no_command(served):
     assert "go left" in agent.after("make"), steer
 
 
+@pytest.mark.parametrize("fault", ["frozen", "stopped"])
+def test_a_hint_that_its_hook_missed_comes_once_with_a_later_hook(served, fault):
+    root = served.project()
+    served.teach(root, "sh build.sh", "error: no key", "make key")
+    agent = Hooked(served, "claude-code", root)
+    agent.before("sh build.sh")
+    if fault == "frozen":
+        served.daemon.send_signal(signal.SIGSTOP)
+    else:
+        served.stop_daemon()
+    assert agent.after("sh build.sh", 1, "error: no key") == ""
+    served.daemon.send_signal(signal.SIGCONT)
+    wait_for(lambda: served.status() and served.call("pending", cwd=root), "the failure")
+    assert served.call("gotchas", cwd=root)[0]["hinted"] == 0
+    told = wait_for(lambda: agent.run("ls"))
+    assert "earlier command `sh build.sh`" in told and "`make key`" in told
+    wait_for(lambda: served.call("gotchas", cwd=root)[0]["hinted"] == 1, "the confirmation")
+    assert agent.run("sh build.sh", 1, "error: no key") == ""
+
+
 def test_it_gives_up_on_a_payload_that_never_ends(user):
     env = {**user.env, "AGENTLEARND_HOOK_SECONDS": "0.1"}
     with subprocess.Popen(client_argv("gemini"), stdin=subprocess.PIPE, env=env) as hook:

@@ -76,7 +76,7 @@ def test_fixes_go_from_a_bash_prompt_to_an_agent_started_there_and_back(served):
             assert [gotcha["occurrences"] for gotcha in served.call("gotchas", cwd=root)] == [1, 1]
             assert [error["failures"] for error in served.call("pending", cwd=root)] == [1]
             terminal.run("git checkout app.conf")
-            assert "app.conf" in terminal.run("sh test.sh").partition("agentlearnd: ")[2]
+            assert "app.conf" in terminal.run_for_hint("sh test.sh").partition("agentlearnd: ")[2]
 
 
 def test_codex_hooks_are_a_problem_until_the_user_trusts_them_and_after_they_change(user, monkeypatch):

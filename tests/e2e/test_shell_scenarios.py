@@ -78,7 +78,7 @@ def assert_hinted_later(user, shell, root, scenario, **options):
     for line in scenario.undo:
         user.run("sh", "-c", line, cwd=root, check=True)
     with open_shell(user, shell, cwd=root, **options) as later:
-        assert scenario.hinted in hint_in(later.run(scenario.command))
+        assert scenario.hinted in hint_in(later.run_for_hint(scenario.command))
 
 
 @pytest.mark.parametrize("kind", SCENARIOS)
@@ -88,17 +88,20 @@ def test_each_kind_of_fix_is_learned_and_hinted(served, shell, kind):
     root = prepare(served, scenario)
     with open_shell(served, shell, cwd=root) as terminal:
         for line in (scenario.command, *scenario.fix):
-            assert hint_in(terminal.run(line)) == ""
+            terminal.run(line)
+        wait_for(lambda: served.call("gotchas", cwd=root), "the lesson")
+        terminal.run("")
+        assert b"agentlearnd:" not in terminal.received
     assert_hinted_later(served, shell, root, scenario)
 
 
 @pytest.mark.parametrize("kind", ["a command", "a variable", "an edit"])
 @pytest.mark.parametrize("shell", SHELLS)
 def test_with_no_pause_between_failure_fix_and_pass(user, shell, kind):
-    """Everything is typed at once, at the real deadline, while the daemon is still starting."""
+    """Everything is typed at once, while the daemon is still starting."""
     scenario = SCENARIOS[kind]
     root = prepare(user, scenario)
-    with open_shell(user, shell, cwd=root, env={"AGENTLEARND_HINT_WAIT_MS": ""}) as terminal:
+    with open_shell(user, shell, cwd=root) as terminal:
         terminal.send("\r".join([scenario.command, *scenario.fix, " expr 6000 + 7", ""]))
         terminal.expect("6007")
     wait_for(user.status, "the daemon")
@@ -132,9 +135,9 @@ def test_a_new_terminal_starts_the_daemon_and_its_first_failure_gets_the_hint(se
     wait_for(lambda: served.call("gotchas", cwd=root), "the lesson")
     served.stop_daemon()
     with open_shell(served, shell, cwd=root) as later:
-        shown = later.run("python app.py")
+        shown = later.run_for_hint("python app.py")
     assert "'leftpad'\n" in shown.partition("agentlearnd: ")[0]
-    assert hint_in(shown).startswith("last time this was fixed by: python -m pip install left-pad")
+    assert "last time this was fixed by: python -m pip install left-pad" in hint_in(shown)
 
 
 def test_a_pass_with_nothing_changed_teaches_nothing(served):
@@ -170,4 +173,4 @@ def test_run_learns_with_no_hook_and_hints_once_in_a_hooked_shell(user):
     write_rc(user, "bash", init=False)
     with Terminal(user, [BIN / "agentlearnd", "shell", program("bash")], cwd=root) as terminal:
         terminal.prompt()
-        assert terminal.run("agentlearnd run -- make").count("agentlearnd: ") == 1
+        assert terminal.run_for_hint("agentlearnd run -- make").count("agentlearnd: ") == 1

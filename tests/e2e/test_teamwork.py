@@ -52,11 +52,11 @@ def test_a_fix_reaches_a_teammate_through_git(new_user):
 
     bob.git(his, "pull", "-q")
     with open_shell(bob, "zsh", cwd=his) as terminal:
-        assert "this repository shares 2 gotchas" in terminal.run("python app.py")
+        terminal.run_for_hint("python app.py", "this repository shares 2 gotchas")
         assert "agentlearnd:" not in terminal.run("python app.py")
         assert bob.call("gotchas", cwd=his) == []
         terminal.run("agentlearnd trust")
-        assert "your team fixed this by: make generate" in terminal.run("python app.py")
+        assert "your team fixed this by: make generate" in terminal.run_for_hint("python app.py")
         assert "nothing was changed" in fix(terminal, "y")
         assert "your team fixed this by: export SHOP_DATA=" in fix(terminal, "yes")
         assert "recorded that the fix worked" in fix(terminal, "yes")
@@ -82,7 +82,7 @@ def test_variables_directory_and_sourcing_reach_the_hooked_shell(served, shell):
     seed(served.data / "agentlearnd.db", root, gotcha_for(root, error, *steps))
     path = f"{root}/bin:{served.env['PATH']}"
     with open_shell(served, shell, cwd=root, env={"GONE": "1", "PATH": path}) as terminal:
-        assert "agentlearnd fix" in terminal.run("check")
+        assert "agentlearnd fix" in terminal.run_for_hint("check")
         assert "recorded that the fix worked" in fix(terminal)
         assert terminal.value("$ODD|$GONE|$SOURCED|$PWD") == f'it\'s $(a) \\ `b` "c"||yes|{root}/web dir'
         assert terminal.value("$PATH") == f"{root}/tools:{path}"
@@ -93,6 +93,6 @@ def test_a_function_of_the_users_own_shell_is_run_there(served):
     write_files(root, {"check.sh": f'test "$VERSION" = 20 || {{ echo {error}; exit 1; }}'})
     seed(served.data / "agentlearnd.db", root, gotcha_for(root, error, RunStep(command="nvm use 20", in_shell=True)))
     with open_shell(served, "bash", cwd=root, after="nvm() { export VERSION=$2; }") as terminal:
-        terminal.run("sh check.sh")
+        terminal.run_for_hint("sh check.sh")
         assert "works only in your own shell" in fix(terminal)
         assert error not in terminal.run("sh check.sh")

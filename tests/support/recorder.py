@@ -4,17 +4,21 @@ import json
 import socket
 import threading
 from contextlib import suppress
+from itertools import count
 
 from tests.support.user import wait_for
 
 
 class Recorder:
-    """A failure is answered with `message`, unless `answering` is cleared."""
+    """A failure is answered with `message`, unless it is told to `hold`."""
 
     def __init__(self, user):
         self.requests = []
         self.message = ""
-        self.answering = True
+        self.answered = 0
+        self._held = None
+        self._hint_ids = count(1)
+        self._lock = threading.Lock()
         user.socket.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         self._listener = socket.socket(socket.AF_UNIX)
         self._listener.bind(str(user.socket))
@@ -35,6 +39,15 @@ class Recorder:
         self.report(marker)
         return [report["command"] for report in self.sent() if not report["command"].startswith("true ")]
 
+    def hold(self):
+        self._held = []
+
+    def release(self):
+        with self._lock:
+            held, self._held = self._held, None
+            for connection, reply in held:
+                self._send(connection, reply)
+
     def close(self):
         self._listener.shutdown(socket.SHUT_RDWR)
         self._listener.close()
@@ -47,8 +60,19 @@ class Recorder:
     def _serve(self, connection):
         with suppress(OSError), connection, connection.makefile("rb") as lines:
             for request in map(json.loads, lines):
+                reply = "id" in request and {"id": request["id"], "result": self._result(request["params"])}
                 self.requests.append(request)
-                if "id" in request and self.answering:
-                    failed = request["params"]["exit_code"]
-                    result = {"hint": None, "message": self.message.split("\n") if failed and self.message else []}
-                    connection.sendall(json.dumps({"id": request["id"], "result": result}).encode() + b"\n")
+                with self._lock:
+                    if reply and self._held is None:
+                        self._send(connection, reply)
+                    elif reply:
+                        self._held.append((connection, reply))
+
+    def _result(self, params):
+        if not (self.message and (params.get("exit_code") or "text" in params)):
+            return {"message": []}
+        return {"message": self.message.split("\n"), "hint_id": next(self._hint_ids)}
+
+    def _send(self, connection, reply):
+        connection.sendall(json.dumps(reply).encode() + b"\n")
+        self.answered += 1

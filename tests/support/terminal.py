@@ -131,6 +131,19 @@ class Terminal:
         self.send(line + "\r")
         return self.prompt()
 
+    def run_for_hint(self, line, text="agentlearnd: "):
+        """Like `run`, for a line that is due a hint with this text, however late that comes."""
+        return self.until_hint(text, self.run(line))
+
+    def until_hint(self, text, shown):
+        """Adds to `shown`. Without the relay a late hint needs another prompt."""
+        deadline = time.monotonic() + 30
+        while text not in shown:
+            assert time.monotonic() < deadline, f"no {text!r} in {shown[:1000]!r}"
+            self._read(0.1)
+            shown += self.run("")
+        return shown
+
     def value(self, expression):
         """What the shell makes of an expression such as `$HOME`. The line is not reported."""
         return re.findall(r"<:(.*):>", self.run(f" printf '<%s%s:>\\n' : \"{expression}\""))[-1]

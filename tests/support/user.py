@@ -62,9 +62,6 @@ class User:
             "LANG": "C.UTF-8",
             "TERM": "xterm-256color",
             "GIT_CONFIG_NOSYSTEM": "1",
-            # A loaded machine would miss the real deadlines.
-            "AGENTLEARND_HINT_WAIT_MS": "20000",
-            "AGENTLEARND_HOOK_SECONDS": "30",
         }
         self.data = base / "state" if private else self.home / ".local/share/agentlearnd"
         self.socket = (self.data if private else base / "run/agentlearnd") / "agentlearnd.sock"

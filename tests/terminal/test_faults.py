@@ -14,8 +14,6 @@ from tests.support.recorder import Recorder
 from tests.support.terminal import NEWEST, SHELLS, is_running, open_shell
 from tests.support.user import wait_for
 
-REAL_DEADLINE = {"AGENTLEARND_HINT_WAIT_MS": ""}
-
 
 def works(terminal):
     return "42" in terminal.run("expr 6 '*' 7")
@@ -38,9 +36,9 @@ def copy(user):
 
 @pytest.mark.parametrize("relay", [True, False])
 @pytest.mark.parametrize("shell", SHELLS)
-def test_a_daemon_that_never_answers_costs_only_the_hint(start, recorder, shell, relay):
-    recorder.answering = False
-    terminal = start(shell, relay=relay, env=REAL_DEADLINE)
+def test_a_daemon_that_never_answers_holds_up_no_prompt(start, recorder, shell, relay):
+    recorder.hold()
+    terminal = start(shell, relay=relay)
     for line in ("ls one", "ls two"):
         assert "No such file" in terminal.run(line)
     assert recorder.commands(terminal) == ["ls one", "ls two"]
@@ -48,7 +46,7 @@ def test_a_daemon_that_never_answers_costs_only_the_hint(start, recorder, shell,
 
 def test_a_daemon_that_owes_an_answer_is_not_waited_for_again(recorder, user, monkeypatch):
     monkeypatch.setenv("AGENTLEARND_HOME", str(user.data))
-    recorder.answering = False
+    recorder.hold()
     link = Link()
     link.report({"command": "one"}, wants_hint=True)
     assert link.awaiting
@@ -61,7 +59,7 @@ def test_a_daemon_that_owes_an_answer_is_not_waited_for_again(recorder, user, mo
 
 @pytest.mark.parametrize("relay", [True, False])
 def test_a_frozen_daemon_blocks_nothing_and_a_killed_one_is_started_again(served, relay):
-    with open_shell(served, "bash", relay=relay, env=REAL_DEADLINE) as terminal:
+    with open_shell(served, "bash", relay=relay) as terminal:
         served.daemon.send_signal(signal.SIGSTOP)
         for number in range(8):  # More than a socket holds.
             terminal.run(f"seq 30000; false {number}")
@@ -92,7 +90,7 @@ def test_the_queue_for_an_absent_daemon_is_bounded_and_keeps_the_latest(user, mo
         link.report({"command": str(number), "output": "x" * 100_000}, wants_hint=False)
     recorder = Recorder(user)
     link.report({"command": "last"}, wants_hint=False)
-    wait_for(lambda: link.wait([], [], 0) and recorder.sent()[-1:] == [{"command": "last"}])
+    wait_for(lambda: link.wait([], [], 0) and recorder.sent()[-1:] == [{"command": "last", "confirms": True}])
     recorder.close()
     assert [report["command"] for report in recorder.sent()] == ["0", *map(str, range(81, 100)), "last"]
 

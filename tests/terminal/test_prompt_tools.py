@@ -37,8 +37,7 @@ def test_starship_shows_the_status_and_we_report_it(user, recorder, shell, where
         terminal.expect("❯")
         for _ in range(2):
             terminal.send("ls nothing\r")
-            terminal.expect("mend it")
-            terminal.expect("(?s)<2>.*❯")
+            terminal.expect("(?s)mend it.*<2>.*❯|<2>.*❯.*mend it")
     assert [(each["command"], each["exit_code"], each.get("env")) for each in recorder.sent()] == [
         ("ls nothing", 2, None)
     ] * 2

@@ -3,7 +3,9 @@
 import _signal as signal  # type: ignore[import-not-found]
 import os
 
-from agentlearnd_client import system, wire
+from agentlearnd_client import system
+from agentlearnd_client.terminal import replies
+from agentlearnd_client.terminal.hint import PREFIX
 from agentlearnd_client.terminal.link import Link
 from agentlearnd_client.terminal.pane import Pane
 from agentlearnd_client.terminal.records import Record, Records
@@ -34,15 +36,20 @@ class Helper:
             if wake in readable:
                 os.read(wake, 256)
             self._records.drain()
-            while not self._link.awaiting and (self._waiting_hook or self._records.waiting):
+            while not self._link.awaiting:
                 self._answer_hook()
-                if self._records.waiting:
-                    self._handle(self._records.waiting.pop(0))
+                if not self._records.waiting:
+                    break
+                self._handle(self._records.waiting.pop(0))
             if not self._link.awaiting and (gone[0] in readable if gone else not is_alive(str(shell_pid))):
                 self._link.deliver_in_background()
                 return
 
     def _handle(self, record: Record) -> None:
+        if record["kind"] == "shown":
+            for hint_id in record["ids"].split():
+                self._link.notify("shown", session=self._session.name, hint_id=int(hint_id))
+            return
         if record["kind"] == "start":
             self._tracker.start(record.pid, record, Watch())
             return
@@ -52,15 +59,19 @@ class Helper:
         if ended := self._tracker.end(record, lambda: pane.prompt_line(record)):
             command, report = ended
             if may_have_failed(report):
-                report["output"] = pane.output_of(command.typed)
-            self._link.report(report, wants_hint=bool(record["waits"]))
+                report["output"] = pane.output_of(command.typed).partition(f"{PREFIX} for `")[0]  # a late hint
+            else:
+                self._link.questions.passed(str(report["command"]))
+            wants_hint = bool(record["waits"] or report["output"])
+            self._link.report(report, wants_hint, waits=bool(record["waits"]))
         self._waiting_hook = record["key"] if record["waits"] else ""
 
     def _answer_hook(self) -> None:
-        key, message = self._waiting_hook, self._link.message
-        self._waiting_hook, self._link.message = "", []
+        key, self._waiting_hook = self._waiting_hook, ""
+        hints = self._link.questions.take_hints()
+        for hint in hints:
+            replies.leave(self._session.replies, replies.NO_RECORD if hint.is_late else key, hint)
         if key:
-            try:
-                os.write(self._session.replies, wire.encode([key, message]).encode() + b"\n")
-            except BlockingIOError:
-                return
+            replies.leave(self._session.replies, key, None)
+        if hints:  # Also for one that is in time here: its hook may have given up.
+            self._session.post(replies.PRINT_LATE_HINTS)

@@ -1,24 +1,36 @@
 """A hint as it is printed."""
 
 import os
-import select
-import time
-
-from agentlearnd_client import wire
 
 WAIT_S = 0.05
 MAX_LINES = 3
 MAX_LINE_CHARS = 600
+MAX_NAME_CHARS = 60
 PREFIX = "agentlearnd:"
 
 
-def render(message: list[str], colour: bool, newline: str = "\n") -> bytes:
-    """The message is built from captured text, so nothing in it may drive the terminal."""
-    if not message:
-        return b""
-    lines = ["".join(filter(str.isprintable, line.expandtabs(1)[:MAX_LINE_CHARS])) for line in message[:MAX_LINES]]
-    prefix = f"\x1b[1;36m{PREFIX}\x1b[0m" if colour else PREFIX
-    return f"{prefix} {newline.join(lines)}{newline}".encode()
+class Hint:
+    """What the daemon has to say about `command`. It is late when something else has been printed since."""
+
+    def __init__(self, command: str, message: list[str], hint_id: int | None, is_late: bool) -> None:
+        self.command, self.message, self.id, self.is_late = command, message, hint_id, is_late
+
+    def lines(self, colour: bool) -> list[str]:
+        """They are built from captured text, so nothing in them may drive the terminal."""
+        first, *others = (_printable(line[:MAX_LINE_CHARS]) for line in self.message[:MAX_LINES])
+        if self.is_late:
+            name = _printable(" ".join(self.command.split()))
+            first = f"for `{name if len(name) <= MAX_NAME_CHARS else name[:MAX_NAME_CHARS] + '...'}`: {first}"
+        prefix = f"\x1b[1;36m{PREFIX}\x1b[0m" if colour else PREFIX
+        return [f"{prefix} {first}", *others]
+
+    def render(self, colour: bool, newline: str = "\n") -> bytes:
+        return "".join(line + newline for line in self.lines(colour)).encode()
+
+
+def without_repeats(hints: list[Hint]) -> list[Hint]:
+    """A failure that was retried before its hint was shown has it twice. The later one stays."""
+    return list({hint.message[0]: hint for hint in hints}.values())
 
 
 def patience() -> float:
@@ -27,14 +39,5 @@ def patience() -> float:
     return int(wait_ms) / 1000 if wait_ms.isdecimal() else WAIT_S
 
 
-def print_when_ready(key: str) -> None:
-    """Without the relay, a hook runs this after a failure: it waits for the helper's answer to the record `key`."""
-    replies = os.open(os.path.join(os.path.dirname(os.environ["AGENTLEARND_INBOX"]), "replies"), os.O_RDWR)
-    deadline = time.monotonic() + patience() + 2 * WAIT_S  # The helper may have to ask tmux first.
-    while select.select([replies], [], [], max(deadline - time.monotonic(), 0))[0]:
-        for answered, message in map(wire.decode, os.read(replies, 1 << 16).splitlines()):
-            if answered == key:
-                if text := render(message, colour=not os.environ.get("NO_COLOR")):
-                    # A row of spaces wraps only if the cursor was not at the start of a line.
-                    os.write(1, b" " * os.get_terminal_size(1).columns + b"\r" + text)
-                return
+def _printable(text: str) -> str:
+    return "".join(filter(str.isprintable, text.expandtabs(1)))

@@ -22,7 +22,7 @@ def main(verb: str, *args: str) -> None:
     elif verb == "open":
         _relay(origin.Origin(args[0], list(args), origin.own_environment()), os.getppid(), is_twin=False)
     elif verb == "hint":
-        from agentlearnd_client.terminal.hint import print_when_ready
+        from agentlearnd_client.terminal.replies import print_when_ready
 
         print_when_ready(*args)
     elif verb == "recover":

@@ -10,6 +10,7 @@ from agentlearnd_client import places, wire
 from agentlearnd_client.autostart import start_daemon
 from agentlearnd_client.connection import connect
 from agentlearnd_client.terminal.hint import patience
+from agentlearnd_client.terminal.questions import Question, Questions
 from agentlearnd_client.terminal.session import detach
 
 TYPE_CHECKING = False
@@ -24,49 +25,54 @@ MAX_QUEUED_BYTES = 2 << 20
 
 
 class Link:
-    """Its owner calls `wait` in place of `select`, and looks at `awaiting` and `message` afterwards.
+    """Its owner calls `wait` in place of `select`, and looks at `awaiting` and `questions` afterwards.
 
     It starts the daemon only while `permit` exists: `uninstall` removes a terminal's files, and is not to be undone.
     """
 
-    def __init__(self, permit: str = "/", hint_wait: float = 0, first_hint_wait: float = FIRST_HINT_WAIT_S) -> None:
+    def __init__(self, permit: str = "/", hint_wait: float = 0, start_wait: float = 0) -> None:
+        """`start_wait` is for a daemon that has to be started, at any time."""
         self.awaiting = False
-        self.message: list[str] = []
+        self.questions = Questions()
         self._permit = permit
         self._socket: _socket.socket | None = None
         self._queue: list[bytes] = []
         self._sent = 0  # of the first in the queue
         self._received = b""
-        self._asked = self._answered = 0
+        self._awaited: Question | None = None
+        self._last_report: tuple[Question, bytes] | None = None  # while nothing has been sent after it
         self._deadline = self._retry_until = self._next_attempt = self._cold_until = 0.0
         self._may_spawn = False
         self._daemon: int | None = None
-        self._hint_wait, self._first_hint_wait = max(hint_wait, patience()), first_hint_wait
+        self._hint_wait, self._start_wait = max(hint_wait, patience()), start_wait
 
     def open(self) -> None:
         """Start the daemon now, so that it is there for the first failure."""
         if not self._connect():
             self._start()
-            self._cold_until = time.monotonic() + 3 * self._first_hint_wait
+            self._cold_until = time.monotonic() + 3 * FIRST_HINT_WAIT_S
 
     def notify(self, method: str, /, **params: object) -> None:
         self._send(wire.request(method, params, None))
 
-    def report(self, report: dict[str, object], wants_hint: bool) -> None:
+    def ask(self, method: str, params: dict[str, object], waits: bool = False) -> Question:
+        """With `waits`, `awaiting` is set until the answer is in or the deadline has passed."""
+        return self._ask(method, params, waits)[0]
+
+    def report(self, report: dict[str, object], wants_hint: bool, waits: bool = True) -> None:
         while self._socket and select.select([self._socket], [], [], 0)[0]:
             self._receive()  # The daemon may have gone since the last `wait`.
         # `agentlearnd stop` and `status` must not bring the daemon back.
-        if not self._connect() and "agentlearnd" not in map(os.path.basename, str(report["command"]).split()):
+        may_start = "agentlearnd" not in map(os.path.basename, str(report["command"]).split())
+        if not self._connect() and may_start:
             self._start()
         self._look_after_daemon()
-        now = time.monotonic()
-        # A daemon that still owes an answer is frozen or swamped, and is not waited for again until it has caught up.
-        keeps_up = self._answered == self._asked
-        self._asked += wants_hint
-        self._send(wire.request("report", report, self._asked if wants_hint else None))
-        self.message = []
-        self.awaiting = wants_hint and keeps_up and (self._socket is not None or now < self._retry_until)
-        self._deadline = now + max(self._hint_wait, min(self._cold_until - now, self._first_hint_wait))
+        report = report | {"confirms": True}
+        if not wants_hint:
+            self.notify("report", **report)
+            return
+        asked = self._ask("report", report, waits)
+        self._last_report = asked if may_start else None
 
     def hurry(self) -> None:
         """The user is typing, and has no time for a daemon that is still loading."""
@@ -93,7 +99,7 @@ class Link:
 
     def deliver_in_background(self) -> None:
         """At the end: what the daemon has not dealt with yet is left to a detached process."""
-        unfinished = self._queue or self._answered < self._asked
+        unfinished = self._queue or self.questions.open
         if not (unfinished and (self._socket or time.monotonic() < self._retry_until)) or os.fork():
             return
         try:
@@ -106,10 +112,24 @@ class Link:
                 time.sleep(RETRY_S)
             self._daemon = None
             # A daemon that finds us gone when it answers may not read on.
-            while self._socket and (self._queue or self._answered < self._asked) and time.monotonic() < deadline:
+            while self._socket and (self._queue or self.questions.open) and time.monotonic() < deadline:
                 self.wait([], [], 1)
         finally:
             os._exit(0)
+
+    def _ask(self, method: str, params: dict[str, object], waits: bool) -> tuple[Question, bytes]:
+        now = time.monotonic()
+        # A daemon that is overdue with an answer is frozen or swamped, and is not waited for until it has caught up.
+        keeps_up = not self.questions.open or now < self.questions.open[0].asked_at + self._hint_wait
+        question = self.questions.ask(str(params.get("command", "")))
+        self._send(line := wire.request(method, params, question.number))
+        if waits:
+            self._awaited = question
+            self.awaiting = keeps_up and (self._socket is not None or now < self._retry_until)
+            self._deadline = now + max(self._hint_wait, min(self._cold_until - now, FIRST_HINT_WAIT_S))
+            if self._socket is None or now < self._cold_until:
+                self._deadline = max(self._deadline, now + self._start_wait)
+        return question, line
 
     def _start(self) -> None:
         """One attempt in START_PATIENCE_S, so that a daemon that cannot start is not tried at every prompt."""
@@ -138,6 +158,7 @@ class Link:
         return True
 
     def _send(self, line: bytes) -> None:
+        self._last_report = None
         self._queue.append(line)
         # The first may be half sent.
         while len(self._queue) > 2 and (len(self._queue) > 1000 or sum(map(len, self._queue)) > MAX_QUEUED_BYTES):
@@ -167,12 +188,21 @@ class Link:
             return
         *lines, self._received = (self._received + data).split(b"\n")
         for reply in map(wire.decode, lines):
-            self._answered, self._cold_until = reply.get("id") or self._asked, 0
-            if self.awaiting and self._answered == self._asked:
-                self.awaiting, self.message = False, reply.get("result", {}).get("message", [])
+            self._cold_until = 0
+            self.questions.answer(reply, self._awaited if self.awaiting else None)
+            if self._awaited and self._awaited.result is not None:
+                self.awaiting = False
 
     def _disconnect(self) -> None:
+        """A report that the daemon left unanswered, as it does when it restarts, goes once more to its successor."""
         if self._socket:
             self._socket.close()
         self._socket, self._sent, self._received = None, 0, b""
-        self._answered, self.awaiting = self._asked, False
+        last, self._last_report = self._last_report, None
+        if last is None or last[0].result is not None:
+            self.questions.give_up(but=None)
+            self.awaiting = False
+            return
+        self.questions.give_up(but=last[0])
+        self._queue = self._queue or [last[1]]
+        self._start()

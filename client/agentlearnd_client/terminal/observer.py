@@ -3,7 +3,9 @@
 import os
 import termios
 
-from agentlearnd_client.terminal import bash_history, hint, screen
+from agentlearnd_client.terminal import bash_history, screen
+from agentlearnd_client.terminal.hint import Hint, without_repeats
+from agentlearnd_client.terminal.insertion import insert_above
 from agentlearnd_client.terminal.link import Link
 from agentlearnd_client.terminal.records import Record, Records
 from agentlearnd_client.terminal.session import Session, sweep
@@ -21,20 +23,23 @@ class Observer:
         self.link = Link(session.inbox)
         self._title = title
         self._tracker = Tracker(session, self.link)
-        self._records, self._pty = records, pty
+        self._session, self._records, self._pty = session, records, pty
         self._echo = b""  # the prompt and the line being edited
         self._keys = b""  # the first that were typed at this prompt
         self._recent_keys = b""
+        self._idle_size: os.terminal_size | None = None  # Set while the prompt stands untouched.
         self._latest = b""
         self._colour = True
         self._prompt = ""
         self._opened = False
+        self._has_ended = False  # A command has, and nothing has been passed on since.
 
     def wait(self, readers: list[int], writers: list[int], timeout: float | None) -> tuple[list[int], list[int]]:
         self._title.tick()
         return self.link.wait(readers, writers, self._title.timeout() if timeout is None else timeout)
 
     def output(self, data: bytes) -> None:
+        self._has_ended = False
         self._latest = data[-256:] if len(data) >= 256 else (self._latest + data)[-256:]
         if command := self._tracker.current:
             command.watch.output(data)
@@ -43,6 +48,8 @@ class Observer:
 
     def typed(self, data: bytes) -> None:
         self.link.hurry()
+        if not screen.is_answer(data):
+            self._idle_size = None
         self._recent_keys = (self._recent_keys + data)[-ECHO_BYTES:]
         if not (command := self._tracker.current):
             self._keys = (self._keys + data)[:16]
@@ -65,14 +72,32 @@ class Observer:
             else:
                 self._end(record)
 
-    def take_hint(self) -> bytes:
-        text = hint.render(self.link.message, self._colour, "\r\n")
-        self.link.message = []
-        return text if not text or screen.at_line_start(self._latest) else b"\r\n" + text
+    def hints_to_show(self) -> bytes:
+        """The hints that have come, if showing them now disturbs no program and no line being typed."""
+        hints = self.link.questions.hints = without_repeats(self.link.questions.hints)
+        if not hints or not (text := self._place(hints)):
+            return b""
+        for hint in self.link.questions.take_hints():
+            if hint.id:
+                self.link.notify("shown", session=self._session.name, hint_id=hint.id)
+        return text
+
+    def _place(self, hints: list[Hint]) -> bytes | None:
+        if self._has_ended:
+            text = b"".join(hint.render(self._colour, "\r\n") for hint in hints)
+            if not screen.at_line_start(self._latest):
+                text = b"\r\n" + text
+            self._latest = b"\n"
+            return text
+        size = os.get_terminal_size(self._pty.slave)
+        if size != self._idle_size or len(self._echo) >= ECHO_BYTES:
+            return None
+        return insert_above(self._echo, [line for hint in hints for line in hint.lines(self._colour)], *size)
 
     def _start(self, record: Record) -> None:
         self._tracker.start(record.pid, record, Watch(self._pty, record.pid))
         self._title.at_start()
+        self._idle_size, self._has_ended = None, False
 
     def _end(self, record: Record) -> None:
         self._title.at_prompt(record["cwd"], record.pid)
@@ -82,8 +107,12 @@ class Observer:
             _, found, after = self._recent_keys.replace(b"\n", b"\r").rpartition(os.fsencode(command.typed) + b"\r")
             command.watch.look_for_replayed(after if found else b"")
             add_output(report, _without_partial_line_mark(command.watch.text()), command.watch.interactive)
+            if not may_have_failed(report):
+                self.link.questions.passed(str(report["command"]))
             self.link.report(report, wants_hint=may_have_failed(report) and not command.watch.interactive)
         self._echo = self._keys = b""
+        self._idle_size = os.get_terminal_size(self._pty.slave)
+        self._has_ended = True
         if not self._opened:
             self._opened = True
             self.link.open()

@@ -101,20 +101,23 @@ class Relay(Pump):
             self._records.drain()
         if expects_rest and self.pty.master not in readable and time.monotonic() > self._read_at + HALF_MARK_WAIT_S:
             self._pieces.append(self._marks.release())
-        if self.holding or self._pieces:
+        if self.holding or self._pieces or self._has_hints():
             self._advance()
         return readable, writable
 
     def _advance(self) -> None:
         """Pass pieces on, but stop at a failure's end until its hint is in: stream order puts it before the prompt."""
         while not (self._observer and self._observer.link.awaiting):
-            if self.holding:
-                self.holding = False
-                self._observe(lambda observer: self.show(observer.take_hint()))
+            self.holding = False
+            if self._has_hints():
+                self._observe(lambda observer: self.show(observer.hints_to_show()))
             if not self._pieces:
                 return
             self._pass_on(self._pieces.pop(0))
         self.holding = True
+
+    def _has_hints(self) -> bool:
+        return self._observer is not None and bool(self._observer.link.questions.hints)
 
     def _pass_on(self, piece: bytes | str) -> None:
         if isinstance(piece, str):

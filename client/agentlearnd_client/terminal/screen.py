@@ -14,9 +14,9 @@ def last_line(echo: bytes, columns: int) -> str:
         position += 1
         if char >= " ":
             cells += " " * (cursor - len(cells))
-            width = _width(char)
-            cells[cursor : cursor + width] = [char, ""][:width]
-            cursor += width
+            cell_count = width(char)
+            cells[cursor : cursor + cell_count] = [char, ""][:cell_count]
+            cursor += cell_count
         elif char == "\b":
             cursor = max(cursor - 1, 0)
         elif char == "\r":
@@ -27,7 +27,7 @@ def last_line(echo: bytes, columns: int) -> str:
             finished = "".join(cells).rstrip() or finished
             cells, cursor = [], 0
         elif char == "\x1b":
-            end = _sequence_end(text, position)
+            end = sequence_end(text, position)
             if text.startswith("[", position):
                 cursor = _apply(text[position + 1 : end], cells, cursor, columns)
             position = end
@@ -37,14 +37,28 @@ def last_line(echo: bytes, columns: int) -> str:
 def visible(text: str) -> str:
     """Without escape sequences."""
     first, *others = text.split("\x1b")
-    return first + "".join(part[_sequence_end(part, 0) :] for part in others)
+    return first + "".join(part[sequence_end(part, 0) :] for part in others)
 
 
 def at_line_start(output: bytes) -> bool:
     return visible(output.decode(errors="replace"))[-1:] in ("", "\n", "\r")
 
 
-def _width(char: str) -> int:
+def is_answer(keys: bytes) -> bool:
+    """Whether this input is only the terminal's own: its answers to a program's queries, or a change of focus."""
+    text = keys.decode(errors="replace").replace("\x1b\\", "\a")
+    first, *sequences = text.split("\x1b")
+    return not first and all(map(_is_report, sequences))
+
+
+def _is_report(sequence: str) -> bool:
+    if sequence.startswith(("]", "P")):
+        return sequence.endswith("\a")
+    is_whole = sequence.startswith("[") and sequence_end(sequence, 0) == len(sequence)
+    return is_whole and (sequence.startswith(("[?", "[>")) or sequence.endswith(("R", "I", "O")))
+
+
+def width(char: str) -> int:
     if char < "\u1100":
         return 1
     from unicodedata import east_asian_width
@@ -52,7 +66,7 @@ def _width(char: str) -> int:
     return 2 if east_asian_width(char) in "WF" else 1
 
 
-def _sequence_end(text: str, position: int) -> int:
+def sequence_end(text: str, position: int) -> int:
     kind = text[position : position + 1]
     if kind not in ("[", "]", "P", "_"):
         return position + (2 if kind in ("(", ")") else 1)

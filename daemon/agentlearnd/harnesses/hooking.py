@@ -95,6 +95,7 @@ class Reply:
     decision: Command | None = None
     question: Question | None = None  # which `decision` answers
     receipts: list[str] = field(default_factory=list)
+    hint_ids: list[int] = field(default_factory=list)  # of the hints in `context` that the client is to confirm
 
 
 class HookFormat(Protocol):

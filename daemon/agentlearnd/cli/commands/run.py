@@ -11,15 +11,14 @@ import time
 from contextlib import suppress
 
 from agentlearnd.cli.common import session
-from agentlearnd_client.terminal import hint
 from agentlearnd_client.terminal.link import Link
 from agentlearnd_client.terminal.origin import is_disabled
 from agentlearnd_client.terminal.pump import shell_status
 from agentlearnd_client.terminal.run import execute
 from agentlearnd_client.terminal.run.child import end_as
-from agentlearnd_client.terminal.tracker import add_output
+from agentlearnd_client.terminal.tracker import add_output, may_have_failed
 
-# No prompt is waiting, and a script has no second chance at its hint.
+# No prompt is waiting. A hint that misses these comes with the session's next `run`.
 REPLY_WAIT_S = 1.0
 START_WAIT_S = 10.0
 
@@ -34,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
     if not (argv := args.command[args.command[:1] == ["--"] :]):
         args.usage_error("name a command to run, as in `agentlearnd run -- make test`")
     about = _describe(argv)
-    link = Link(hint_wait=REPLY_WAIT_S, first_hint_wait=START_WAIT_S)
+    link = Link(hint_wait=REPLY_WAIT_S, start_wait=START_WAIT_S)
     started_at = time.time()
     if about:
         with suppress(OSError):
@@ -51,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
         }
         add_output(report, watch.text(), watch.interactive)
         with suppress(OSError, ValueError, KeyboardInterrupt):
-            _print_hint(_ask(link, report), watch.ends_in_line)
+            _report(link, report, watch.ends_in_line)
     end_as(status)
 
 
@@ -65,15 +64,23 @@ def _describe(argv: list[str]) -> dict[str, object]:
         return {}
 
 
-def _ask(link: Link, report: dict[str, object]) -> list[str]:
+def _report(link: Link, report: dict[str, object], in_line: bool) -> None:
     """A pass is waited for too, so that the next command of a script is reported after it."""
-    link.report(report, wants_hint=True)
+    link.report(report | {"collects": True}, wants_hint=True)
+    _wait(link)
+    if not may_have_failed(report):
+        link.questions.passed(str(report["command"]))
+    hints = link.questions.take_hints()
+    colour = sys.stderr.isatty() and not os.environ.get("NO_COLOR")
+    if hints:
+        os.write(2, b"\n" * in_line + b"".join(hint.render(colour) for hint in hints))
+    for hint in hints:
+        if hint.id:  # Waited for, since a hooked shell is about to report the same failure.
+            link.ask("shown", {"session": report["session"], "hint_id": hint.id}, waits=True)
+    _wait(link)
+    link.deliver_in_background()
+
+
+def _wait(link: Link) -> None:
     while link.awaiting:
         link.wait([], [], None)
-    link.deliver_in_background()
-    return link.message
-
-
-def _print_hint(message: list[str], in_line: bool) -> None:
-    if text := hint.render(message, colour=sys.stderr.isatty() and not os.environ.get("NO_COLOR")):
-        os.write(2, b"\n" * in_line + text)

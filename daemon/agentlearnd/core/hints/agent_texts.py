@@ -28,6 +28,10 @@ def hint(gotcha: View, root: str | None) -> str:
     return "\n".join([*lines, DATA_NOTICE])
 
 
+def missed_hint(command: str, text: str) -> str:
+    return f"agentlearnd: the following is about your earlier command {quoted(command, 200)}.\n{text}"
+
+
 def warning(gotcha: View) -> str:
     return (
         f"agentlearnd: this command has failed here repeatedly, with {quoted(gotcha['error'], 200)}. "

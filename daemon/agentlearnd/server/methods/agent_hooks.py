@@ -37,6 +37,8 @@ class HookParams(Params):
     listening: bool = False
     again: bool = False
     gives_up_at: float | None = None
+    confirms: bool = False
+    deferred: bool = False
 
 
 @method("hook")

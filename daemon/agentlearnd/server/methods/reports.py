@@ -1,5 +1,6 @@
 """What shells and `run` report, and what was made of it."""
 
+import time
 from contextlib import suppress
 from typing import Annotated, Any
 
@@ -15,6 +16,7 @@ from agentlearnd.services.app import App
 from agentlearnd.services.gotchas.catalog import view
 from agentlearnd.services.gotchas.upgrading import upgrade_gotchas
 from agentlearnd.services.hints.repeats import Repeats
+from agentlearnd.services.hints.unshown import Unshown
 from agentlearnd.services.learning.checkouts import Checkouts
 from agentlearnd.services.learning.learner import Learner
 from agentlearnd.services.learning.warming import warm_up
@@ -56,6 +58,7 @@ class Report(Started):
     pipestatus: Annotated[tuple[ExitCode, ...], Field(max_length=100)] | None = None
     call_id: Name | None = None
     confirms: bool = False
+    collects: bool = False
 
 
 class Shown(Params):
@@ -86,7 +89,13 @@ async def report(app: App, params: Report) -> dict[str, Any]:
     if params.exit_code and (notice := app.part(Privacy).notice_for(params.session)):
         return {"hint": None, "message": notice, "hint_id": None}
     answer = await app.part(Learner).finished(event, confirms=params.confirms)
-    return {"hint": answer.hint, "message": answer.message, "hint_id": answer.hint_id}
+    result = {"hint": answer.hint, "message": answer.message, "hint_id": answer.hint_id}
+    if not params.collects:
+        return result
+    unshown = app.part(Unshown)
+    if answer.hint_id:
+        unshown.keep(params.session, answer.hint_id, params.command, answer.message, time.time())
+    return result | {"unshown": [kept for kept in unshown.due(params.session) if kept.hint_id != answer.hint_id]}
 
 
 @method("shown")

@@ -26,6 +26,8 @@ class Caller:
     listening: bool
     again: bool  # it has waited, as the last reply asked
     gives_up_at: float | None
+    confirms: bool  # it sends `shown` for the hints that it has printed
+    deferred: bool  # the hook has exited, and left its payload with a process that waited for the daemon
 
     @property
     def under_runner(self) -> bool:
@@ -42,17 +44,23 @@ async def answer(app: App, caller: Caller, payload: dict[str, Any]) -> dict[str,
         hook = agent.read(payload, caller.env, caller.listening)
     except MALFORMED:
         hook = None
-    if hook is None:
+    # Deferred payloads come in any order, and only a finished call means the same in any.
+    if hook is None or (caller.deferred and hook.moment != "after"):
         return {"output": ""}
     reply = Reply()
     wait = await _fill(app, caller, hook, reply)
-    return {"output": agent.write(hook, reply), "receipts": [] if agent.CONFIRMS else reply.receipts, "wait": wait}
+    return {
+        "output": agent.write(hook, reply),
+        "receipts": [] if agent.CONFIRMS else reply.receipts,
+        "wait": wait,
+        "hints": [{"session": hook.subagent or hook.session, "hint_id": hint_id} for hint_id in reply.hint_ids],
+    }
 
 
 async def _fill(app: App, caller: Caller, hook: Hook, reply: Reply) -> Wait | None:
     steering = app.part(Steering)
     learns = app.part(Privacy).allows(hook.cwd, hook.call.command if hook.call else "")
-    session = await _session(app, caller, hook, learns)
+    session = None if caller.deferred else await _session(app, caller, hook, learns)
     steered = session if not caller.under_runner else None
     if hook.moment == "listen":
         return await steering.listen(hook, steered, reply, caller.pid, caller.again) if steered else None
@@ -66,7 +74,10 @@ async def _fill(app: App, caller: Caller, hook: Hook, reply: Reply) -> Wait | No
         await steering.deliver(hook, steered, reply)
     nudge = None
     if learns:
-        outcome = await app.part(Adviser).advise(caller.harness, hook, reply, briefs=not caller.under_runner)
+        adviser, confirms_by = app.part(Adviser), caller.gives_up_at if caller.confirms else None
+        outcome = await adviser.advise(caller.harness, hook, reply, not caller.under_runner, confirms_by)
+        if confirms_by is not None:
+            adviser.add_missed_hints(hook, reply, confirms_by)
         nudge = await app.part(Nudger).observe(hook, session, outcome) if session else None
     if steered and not steers_first and caller.will_wait:
         await steering.deliver(hook, steered, reply, nudge)

@@ -10,6 +10,7 @@ from agentlearnd.harnesses.hooking import Call, Hook, Reply
 from agentlearnd.services.agents.briefing import briefing, corrected_form
 from agentlearnd.services.app import App
 from agentlearnd.services.gotchas.catalog import view
+from agentlearnd.services.hints.unshown import Unshown
 from agentlearnd.services.learning.learner import Answer, Learner
 from agentlearnd.services.recent import MAX_SESSIONS, Recent
 
@@ -25,11 +26,13 @@ class _Memory:
 class Adviser:
     def __init__(self, app: App) -> None:
         self._app = app
-        self._learner = app.part(Learner)
+        self._learner, self._unshown = app.part(Learner), app.part(Unshown)
         self._memories: Recent[str, _Memory] = Recent(MAX_SESSIONS)
 
-    async def advise(self, harness: str, hook: Hook, reply: Reply, briefs: bool) -> Answer | None:
-        """Returns what the learner made of a finished command."""
+    async def advise(
+        self, harness: str, hook: Hook, reply: Reply, briefs: bool, confirms_by: float | None
+    ) -> Answer | None:
+        """Returns what the learner made of a finished command. `confirms_by` is None if the client confirms no hint."""
         session = hook.subagent or hook.session
         memory = self._memories.fetch(session, _Memory)
         # A session's start goes unanswered when it is what starts the daemon, and opencode has no hook for it.
@@ -48,8 +51,19 @@ class Adviser:
             for edit in call.edits:
                 await self._learner.changed(FileChanged(cwd=call.cwd, **asdict(edit), **common))
             if call.command:
-                return await self._finish(call, common, memory, reply)
+                return await self._finish(call, common, memory, reply, confirms_by)
         return None
+
+    def add_missed_hints(self, hook: Hook, reply: Reply, confirms_by: float) -> None:
+        """Those whose own hook gave up. Every agent takes context at these two moments."""
+        if hook.moment not in ("after", "prompt") or reply.refusal:
+            return
+        session = hook.subagent or hook.session
+        for kept in self._unshown.due(session):
+            if kept.hint_id not in reply.hint_ids:
+                reply.context.append(agent_texts.missed_hint(kept.command, kept.message[0]))
+                reply.hint_ids.append(kept.hint_id)
+                self._unshown.keep(session, kept.hint_id, kept.command, kept.message, confirms_by)
 
     async def held_up(self, hook: Hook) -> None:
         """A command that waits for permission is not running, and must not pass for a server that has come up."""
@@ -63,7 +77,9 @@ class Adviser:
             memory.warned[gotcha.id] = None
             reply.context.append(agent_texts.warning(view(gotcha, self._app.clock())))
 
-    async def _finish(self, call: Call, common: dict[str, Any], memory: _Memory, reply: Reply) -> Answer | None:
+    async def _finish(
+        self, call: Call, common: dict[str, Any], memory: _Memory, reply: Reply, confirms_by: float | None
+    ) -> Answer | None:
         started = memory.running.pop(call.id or "", None)
         event = CommandFinished(
             command=call.command.rstrip(" \n&") + " &" if call.detached else call.command,
@@ -78,8 +94,13 @@ class Adviser:
             number = memory.failures.get(hash(call.command), 0)
             memory.failures[hash(call.command)] = number + 1
             event = replace(event, call_id=counted_call_id(event.source, event.session, call.command, number))
-        answer = await self._learner.finished(event)
-        if answer.hint:  # Never `answer.message`, which may quote a team file that the user has not trusted.
+        answer = await self._learner.finished(event, confirms=confirms_by is not None)
+        # Never `answer.message`, which may quote a team file that the user has not trusted.
+        if answer.hint and answer.hint_id:
             root = (await self._app.project(event.cwd)).root
-            reply.context.append(agent_texts.hint(answer.hint, None if root == os.path.realpath(event.cwd) else root))
+            text = agent_texts.hint(answer.hint, None if root == os.path.realpath(event.cwd) else root)
+            reply.context.append(text)
+            if confirms_by is not None:
+                reply.hint_ids.append(answer.hint_id)
+                self._unshown.keep(event.session, answer.hint_id, call.command, [text], confirms_by)
         return answer

@@ -42,6 +42,11 @@ class _Session:
     offers: Recent[int, Unconfirmed] = field(default_factory=lambda: Recent(MAX_OFFERS))
     said: Recent[Failure, list[_Said]] = field(default_factory=lambda: Recent(MAX_FAILURES))
 
+    def withdraw(self, failure: Failure, until: float) -> None:
+        for hint_id, offer in list(self.offers.items()):
+            if offer.failure == failure and offer.at <= until:
+                del self.offers[hint_id]
+
 
 class Repeats:
     def __init__(self, app: App) -> None:
@@ -54,6 +59,10 @@ class Repeats:
     def offer(self, session: str, hint_id: int, offer: Unconfirmed) -> None:
         self._sessions.fetch(session, _Session).offers[hint_id] = offer
 
+    def is_offered(self, session: str, hint_id: int) -> bool:
+        known = self._sessions.get(session)
+        return known is not None and hint_id in known.offers
+
     def shown(self, session: str, hint_id: int) -> None:
         """Does nothing for a hint that is unknown, or was confirmed before."""
         known = self._sessions.get(session)
@@ -61,6 +70,7 @@ class Repeats:
             return
         others = [said for said in known.said.get(offer.failure, []) if said.fix != offer.fix]
         known.said[offer.failure] = [*others, _Said(offer.fix, offer.at, known.commands)]
+        known.withdraw(offer.failure, offer.at)
         offer.on_shown()
 
     def said(self, session: str, failure: Failure) -> list[Fix]:
@@ -82,5 +92,6 @@ class Repeats:
     def closed(self, failure: Failure, at: float) -> None:
         """The failure's return will be news. A hint given after `at` was already for that return."""
         for known in self._sessions.values():
+            known.withdraw(failure, at)
             if later := [said for said in known.said.pop(failure, []) if said.at > at]:
                 known.said[failure] = later
