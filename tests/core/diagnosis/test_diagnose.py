@@ -90,7 +90,6 @@ def test_no_output_has_no_cause(output):
         "make: *** [Makefile:2: all] Error 2",
         "Error: Command failed with exit code 1",
         "Permission denied",
-        "copying one more file\n" * 30,
     ],
 )
 def test_what_identifies_nothing_is_vague(output):

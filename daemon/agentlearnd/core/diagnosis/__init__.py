@@ -5,8 +5,10 @@ reduces that message to what stays the same when the fault returns. `families` r
 The command's `tool` decides nothing: `make` and `npm` can wrap anything, and a pasted error has no tool at all.
 """
 
-from agentlearnd.core.diagnosis.cause import MAX_ERROR_CHARS, Cause
-from agentlearnd.core.diagnosis.family import LIKELY
+from dataclasses import replace
+
+from agentlearnd.core.diagnosis.cause import MAX_ERROR_CHARS, Cause, Fault
+from agentlearnd.core.diagnosis.harmless import Harmless
 from agentlearnd.core.diagnosis.identity import FINGERPRINT_PREFIX, endings, essence, fingerprint
 from agentlearnd.core.diagnosis.labels import labels
 from agentlearnd.core.diagnosis.lines import Kind, Output
@@ -19,12 +21,14 @@ from agentlearnd.core.diagnosis.message import (
     with_asides,
 )
 from agentlearnd.core.diagnosis.paths import named_paths
-from agentlearnd.core.diagnosis.ranking import LAST_WORDS, STATEMENT, Candidate, candidates
+from agentlearnd.core.diagnosis.ranking import Candidate, candidates
 from agentlearnd.core.diagnosis.reading import typed
-from agentlearnd.core.diagnosis.remarks import remarks_in
+from agentlearnd.core.diagnosis.remarks import remark_above, remark_at, remarks_in
+from agentlearnd.core.diagnosis.silence import NO_ERROR_SHOWN, silent_fingerprint
 from agentlearnd.core.diagnosis.suggestions import suggested_in
 from agentlearnd.core.diagnosis.verdict import shows_error, verdict_of
-from agentlearnd.core.diagnosis.wording import Trait, is_generic, only_fails, particular_words, traits
+from agentlearnd.core.diagnosis.wording import is_generic
+from agentlearnd.core.diagnosis.worth import is_all_in_view, is_vague, only_passes_on, shows_no_error
 from agentlearnd.core.redaction import Redactor
 from agentlearnd.core.text.scanning import regex
 from agentlearnd.core.text.terminal import clipped
@@ -36,24 +40,34 @@ _MAX_OTHERS = 5
 _PLAIN_FAULT = 3.5
 _STACK_LINES = REDACTED_REACH - 4
 _LEAD_IN_LINES = 6
-_BRIEF_LINES = 12
-_FEW_LINES = 3
 
 
-def diagnose(text: str, *, tool: str = "", root: str = "", exit_code: int = 1, redactor: Redactor) -> Cause | None:
+def diagnose(
+    text: str, *, tool: str = "", root: str = "", exit_code: int = 1, redactor: Redactor, harmless: Harmless = ()
+) -> Cause | None:
     """`text` is plain. None when there is no output to go on."""
     output = Output(_relative(text, root).lstrip("\n").rstrip())
-    found = candidates(output) or _last_line(output)
+    found = candidates(output, harmless) or _last_line(output)
     if not found:
         return None
     best = found[0]
     message = message_of(output, best, found, redactor)
+    above, below = _surroundings(output, best.line.number)
+    if shows_no_error(output, best):
+        evidence = _evidence("", above, below)
+        return Cause(
+            error=NO_ERROR_SHOWN,
+            fingerprint=fingerprint(NO_ERROR_SHOWN),
+            evidence=evidence,
+            vague=True,
+            anonymous=not is_all_in_view(output),
+        )
+    anonymous = only_passes_on(best, message)
     error = with_asides(shortened(message, MAX_ERROR_CHARS), output, found, redactor)
     category, severity = labels(message)
     own = fingerprint(message)
     further = [message_of(output, other, found, redactor) for other in _further(found)]
     others = dict.fromkeys(map(fingerprint, (*endings(message), *further)))
-    above, below = _surroundings(output, best.line.number)
     cause = Cause(
         error=error,
         fingerprint=own,
@@ -62,17 +76,20 @@ def diagnose(text: str, *, tool: str = "", root: str = "", exit_code: int = 1, r
         severity=severity,
         paths=named_paths(error, above + below, len(above)),
         others=tuple(other for other in others if other != own),
-        vague=_is_vague(output, best, message),
-        remarks=remarks_in(output, best.line.number, redactor),
+        vague=anonymous or is_vague(output, best, message),
+        anonymous=anonymous,
         suggested=suggested_in(above[-_LEAD_IN_LINES:] + below),
     )
-    return typed(cause, message)
+    return _typed(cause, message, output, best.line.number, redactor)
 
 
 def reread(error: str, evidence: str) -> Cause:
     """The cause that a stored error stands for under today's rules. Both texts are redacted already."""
     message = _uncut(error, evidence)
     output = Output(evidence)
+    anonymous = error.endswith(NO_ERROR_SHOWN) or any(
+        only_passes_on(one, message) for one in candidates(Output(message))[:1]
+    )
     line = next((number for number, raw in enumerate(output.raw) if raw.strip() and raw.strip() in message), 0)
     category, severity = labels(message)
     cause = Cause(
@@ -82,16 +99,25 @@ def reread(error: str, evidence: str) -> Cause:
         category=category,
         severity=severity,
         paths=named_paths(error, output.raw, line),
-        vague=is_generic(essence(message)),
-        remarks=remarks_in(output, line, Redactor()),
+        vague=anonymous or is_generic(essence(message)),
+        anonymous=anonymous,
         suggested=suggested_in([message, *output.raw]),
     )
-    return typed(cause, message)
+    return _typed(cause, message, output, line, Redactor())
 
 
 def refingerprint(error: str, evidence: str, *, tool: str = "") -> str:
     """A stored cause's fingerprint under today's rules."""
-    return fingerprint(_uncut(error, evidence))
+    return silent_fingerprint(error, tool) or fingerprint(_uncut(error, evidence))
+
+
+def _typed(cause: Cause, message: str, output: Output, number: int, redactor: Redactor) -> Cause:
+    """Other findings are read only when the fault is the source's, since a long build has many warnings."""
+    own = remark_at(output, number) or remark_above(output, number)
+    cause = typed(cause, message, own)
+    if own is None and cause.fault not in (Fault.CODE, Fault.STYLE):
+        return cause
+    return replace(cause, remarks=remarks_in(output, own, redactor))
 
 
 def _uncut(error: str, evidence: str) -> str:
@@ -139,16 +165,3 @@ def _evidence(message: str, above: list[str], below: list[str]) -> str:
     while sum(map(len, lead_in)) > 500:
         del lead_in[0]
     return (opening + "\n".join(lead_in + below[:14]).strip("\n"))[:_MAX_EVIDENCE_CHARS]
-
-
-def _is_vague(output: Output, best: Candidate, message: str) -> bool:
-    is_all_it_said = len(output) <= _FEW_LINES and not best.rule and best.line.kind is Kind.PROSE
-    if is_all_it_said and message.startswith("error ") and len(particular_words(essence(message))) >= 2:
-        return False
-    is_bare = best.score < STATEMENT and only_fails(message)
-    if best.score < LAST_WORDS or is_bare or is_generic(essence(message)):
-        return True
-    if best.score < LIKELY and Trait.SUMMARY in traits(message):
-        return True
-    # With no word of failure in it, a line counts only when little else was said.
-    return best.score < 2 and (len(output) > _BRIEF_LINES or best.line.kind not in (Kind.PROSE, Kind.WARNING))

@@ -64,11 +64,12 @@ class Cause:
     severity: Severity = "medium"
     paths: tuple[str, ...] = ()  # files that the error and its stack name, as printed, most relevant first
     others: tuple[str, ...] = ()  # fingerprints of further causes in the same output, and of this one less a wrapper
-    vague: bool = False  # it identifies nothing ("Segmentation fault"), so it may match only the same goal
+    vague: bool = False  # it could come from anywhere ("Segmentation fault"), so it may match only the same goal
+    anonymous: bool = False  # it only passes a failure on, or none is in view, so it matches nothing. It is vague too
     fault: Fault = Fault.OTHER
     subject: str = ""  # what the fault is with, spelled as in the output: `yaml`, `8000`, `hexdump`, `--stat`
     thing: Thing = Thing.OTHER
     shape: str = ""  # the fingerprint with the subject masked: one for every missing module. Empty without a subject
     rule: str = ""  # of a linter or compiler: `E501`, `errcheck`, `TS2307`
-    remarks: tuple[Remark, ...] = ()  # every finding in the output that has a rule, the cause's own first
+    remarks: tuple[Remark, ...] = ()  # for a fault of the source: the findings that have a rule, its own first
     suggested: tuple[str, ...] = ()  # command lines that the output itself spells out as the remedy

@@ -5,11 +5,11 @@ import re
 from functools import lru_cache
 
 from agentlearnd.core.diagnosis.families import FAMILIES
-from agentlearnd.core.diagnosis.lines import TIME
-from agentlearnd.core.diagnosis.wording import Trait, has_subject, traits
+from agentlearnd.core.diagnosis.wording import JUDGED_CHARS, Trait, has_subject, traits
 from agentlearnd.core.text.scanning import regex
+from agentlearnd.core.text.volatile import VOLATILE
 
-FINGERPRINT_PREFIX = "v1:"
+FINGERPRINT_PREFIX = "v2:"
 # How the parts of an error are put together.
 CAUSED_BY = " Caused by: "
 BECAUSE = " — "  # what follows is an earlier line, and identifies too
@@ -18,7 +18,10 @@ ASIDE = " · "  # what follows is only for the reader
 _FILE = r"""[^\s:'"`()\[\]]+"""
 _NOT_A_HOST = r"(?!(?:com|org|net|io|dev|local|internal|test|example|invalid|localhost|svc|lan)\b)"
 _SOURCE = "(?:[cm]?[jt]sx?|py|rb|php|pl|pm|lua|go|rs|java|kt|exs?|erl|hs|ml|c|cc|cpp|cs|swift|zig|sh|R|tf|rst|md|tex)"
-_POSITION = r"(?:[Ll]ines?|[Cc]ol(?:umn)?|char(?:acter)?s?|position|offset|byte|row|pos):? ?\d+(?:[:-]\d+)?"
+_POSITION = (
+    r"(?:[Ll]ines?|Zeile|ligne|l[ií]nea|linha|riga|regel|строка|行|[Cc]ol(?:umn)?|char(?:acter)?s?|position|offset|byte"
+    r"|row|pos):? ?\d+(?:[:-]\d+)?"
+)
 _LOCATION = (
     rf" \({_FILE}, line \d+\)|\((?:[A-Z]+=[^\s)]+ ?){{2,}}\)|"
     rf"^(?:[\w./-]+: )?(?!localhost|[\d.]+:)(?:{_FILE}|\([\w ]+\)):\d+(?:[:.-]\d+)*(?::| -(?= ))|^\d+:\d+:? |\bl\.\d+ "
@@ -53,18 +56,22 @@ _SEARCH_LIST = (
     r"|os error).*?(?:\)|$)"
     r"|\[Errno -?\d+\]|\s\[[^\s\]]+\.\w*proj\]"
 )
-_VOLATILE = (
-    rf"{TIME}|\b\d{{4}}-\d\d-\d\d\b|\b[0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}}\b"
-    r"|\b0x(?![8cC][0-9a-fA-F]{7}\b)[0-9a-fA-F]{5,}"
-    r"|(?<![A-Za-z0-9])(?=[a-f]*\d)(?=\d*[a-f])(?:[0-9a-f]{7,}|[0-9A-F]{12,})\b"
-    r"|(?<![\w.])\d+(?:\.\d+)? ?(?:[mnµu]?s|secs?|seconds?|milliseconds?|minutes?|[kKMG]i?B|bytes)\b|\b\d+m[\d.]+s"
-    r"|(?i:\b(?:pid|process|thread|attempt|try|retry|seed|job|worker)[ :=#]+\d[\w/-]*"
-    r"|\b(?:request|trace|session)[ _-]?id[ :=#]+\w*\d[\w-]*)"
+# Amounts tell two runs apart, but not two faults.
+_AMOUNT = (
+    r"(?<![\w.])\d+(?:\.\d+)? ?(?:[kKMG]i?B|B|bytes)\b|(?i:\b(?:attempt|try|retry)[ :=#]+\d[\w/-]*)"
     r"|\b\d+ (?:retries|tries|entries|times|more|pending|unapplied|(?:attempt|error|file|row|record|item|test|migration"
-    r"|package|commit|line|warning|problem|issue"
-    r"|change)s?)\b|\b\d+(?:\.\d+)?%|(?<=\w)\[\d{3,}\]|(?<=' )\(\d{3,}\)|<\d+\.\d+\.\d+>"
-    r"|(?:(?<=:)|(?<=port )|(?<=port=)|(?<=', ))(?:3[3-9]|[45]\d|6[0-5])\d{3}\b|(?<![\w.-])\d{7,}\b|\b[0-9A-F]{12,}\b"
+    r"|package|commit|line|warning|problem|issue|change)s?)\b|\b\d+(?:\.\d+)?%|(?<![\w.-])\d{7,}\b"
 )
+# A formatter has one complaint, whichever files and lines it lists.
+_UNFORMATTED = (
+    r"(?i)\b(?:would (?:be )?reformat(?:ted)?"
+    r"|(?:not|in(?=correctly)|im(?=properly)) ?(?:\w+ly |\w+ and )?(?:\w*fmt\W?e?d|formatted|sorted)"
+    r"|needs? (?:to be )?(?:re)?formatt(?:ing|ed)|formatter would have printed|code style issues"
+    r"|code should be clang-formatted"
+    r"|formatting (?:issues|differs|errors|problems))\b(?: \([\w-]+\))?|^Diff in(?= \S+(?: at line |:)\d)"
+)
+_ONLY_FILES = r"(?:[\w./@-]+\.[A-Za-z]\w{0,4}:?(?: |$))+"
+_FINDING_THEN_SOURCE = r"^(\S+:\d+:\d+: .* \([a-z][\w-]+\)): .*"
 _PATH = r"(?<![\w:/@.~-])(?:[\w.~@+-]*/)+[\w.@+-]*"
 _COMMON_NAME = (
     r"(?:index|main|mod|init|__init__|Cargo|package|go|pom|pyproject|CMakeLists|README)\.\w+|.*\.(?:h|hpp|pm|proto)"
@@ -102,12 +109,17 @@ def essence(message: str) -> str:
 
 
 def _part_essence(message: str) -> str:
+    if complaint := formatters_complaint(message):
+        return complaint
+    if len(message) < _MAX_CHARS and regex(_ONLY_FILES).fullmatch(message):
+        return "files"
+    message = regex(_FINDING_THEN_SOURCE).sub(r"\1", message)
     text = bare(_respelled(regex(_RECORD).sub(r"\1", message)))
     text = regex(_CODE_LAST).sub(r"\2: \1", regex(_LEVEL_OF_CODE).sub("", without_search_lists(text)))
     if has_subject(unadvised := without_advice(text)):
         text = unadvised
     text = regex(_INABILITY).sub("cannot", text)
-    text = regex(_VOLATILE).sub(_unless_identifying, text)
+    text = regex(f"{VOLATILE}|{_AMOUNT}").sub(_unless_identifying, text)
     if "/" in text:
         text = regex(_PATH).sub(_path_essence, text)
     if CAUSED_BY in text and _stands_alone(cause := bare(text.partition(CAUSED_BY)[2])):
@@ -129,6 +141,14 @@ def unlocated(text: str) -> str:
     if regex(r"\d| in | from | by ").search(text):
         return regex(_LOCATION).sub("", text).replace(" ():", ":")
     return text
+
+
+def formatters_complaint(text: str) -> str:
+    """Its words, if the text is one. A date or a key that is "not properly formatted" names no file of source."""
+    found = regex(_UNFORMATTED).search(text, 0, JUDGED_CHARS)
+    if found is None or not regex(rf"(?i)\bfiles?\b|\bcode\b|\w\.{_SOURCE}\b|formatter|would").search(text):
+        return ""
+    return "" if regex(r"\w(?:Error|Exception)\b|(?i:assert)").search(text) else found[0].lower()
 
 
 def without_search_lists(text: str) -> str:

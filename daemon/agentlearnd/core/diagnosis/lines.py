@@ -6,18 +6,20 @@ from enum import Enum, auto
 
 import orjson
 
-from agentlearnd.core.text.scanning import regex, scannable
+from agentlearnd.core.text.scanning import compiled, regex, scannable
 from agentlearnd.core.text.terminal import MAX_LINE_CHARS, clipped
+from agentlearnd.core.text.volatile import TIME
 
-_MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
-_DATE = (
-    rf"(?:\d{{4}}[-/]\d\d[-/]\d\d|\d\d?[-/ ](?:{_MONTH}|\d\d)[-/ ]\d{{4}}"
-    rf"|(?:[A-Z][a-z]{{2}},? )?{_MONTH} +\d\d?,?(?: \d{{4}})?)"
-)
-TIME = rf"(?:{_DATE}[T _:])?\d\d?:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d| (?:UTC|GMT|[AP]M|[A-Z]{{1,2}}[SD]T)\b)?"
-# What a runner of services, image builds or monorepo tasks puts before every line of another program.
+# What a runner of services, image builds, CI steps or tasks puts before every line of another program.
 _RELAYED = (
-    r"(?m)^(?:[a-z][\w.-]{0,60}[-_.]\d+ +\||#\d+ \d+\.\d+|[\w@/-]{1,60}:(?:build|test|lint|dev|typecheck):)(?: |$)"
+    r"(?m)^(?:[a-z][\w.-]{0,60}[-_.]\d+ +\||#\d+ \d+\.\d+|[\w@/-]{1,60}:(?:build|test|lint|dev|typecheck)[\w:-]*:"
+    r"|\[[a-z][\w-]*(?::[a-z][\w-]*)+\]|[^\t\n]{1,80}\t[^\t\n]{1,80}\t\d{4}-\d\d-\d\dT[\d:.]+Z)(?: |$)"
+)
+# These are a runner's only when one of them begins two lines in a row.
+_TASK = (
+    r"(?:\[(?!(?i:err|fatal|warn|info|note|notice|debug|trace|crit|emerg|alert|fail|ok\b|pass|skip))"
+    r"(?:[A-Za-z@][\w@/.:-]{0,40}|\d\d?)\]"
+    r"|[a-z][\w.-]{2,40} +(?:>|\|(?!.* \| ))|[\w.@/-]{1,60} (?:build|test|lint|dev|typecheck)[\w:-]*:|@[\w-]+/[\w.-]+:)"
 )
 _STAMP = r"(?m)^\d{4}-\d\d-\d\dT[\d:.]+Z(?: |$)"
 _FRAME = (
@@ -28,7 +30,7 @@ _FRAME = (
     r"|(?P<cross>[×✖✗✘❌⨯💥🚨]\ufe0f?)|[│┃║╷╵╭╰├┌└╔╚][─━═▶]*|(?:=+>|\*{2,3}|!{2,3}|--|#|>>>)(?= )|= note:(?= \S+: )"
     r"|\^[-^]*(?= [A-Z]+\d)"
     r"|(?P<letter>(?<=  )x)(?= [A-Z])|[`|]->(?= )"  # the same cross and arrow, where Unicode is off
-    r")(?: |$)|==\d+==)*"
+    r")(?: |$)|==\d+==|\.(?:[.A-Zsx]*\.)?(?=PHP |[A-Z][a-z]+ error))*"  # the last: a test runner's dots
 )
 _LEVELS = (
     "error|err|erro|fatal|fata|ftl|critical|crit|emerg|alert|severe|warning|warn|wrn|info|inf|notice|note|debug|dbg"
@@ -67,19 +69,20 @@ _KINDS = {
         r"|\d+: +(?:0x|\S+::)|\(\w+ [\d.]+\) \S+:\d+"
     ),
     Kind.ECHO: (
-        r"(?:> *)?\d* *[|│](?: |$)|\d+(?::|  ) +\S|\d+: (?:\w+ [\"{=]|\})|[>$] (?![A-Z][a-z]+ )|\++ |@@ "
+        r"(?:> *)?\d* *[|│](?: |$)|\d+(?::|  ) +\S|\d+: (?:\w+ [\"{=]|\})|[>$] (?![A-Z][a-z]+ )|\+|@@ "
         r"|[~^]+(?: |-|$)|LINE \d+:"
         r"|(?:\S*/)?(?:cc|gcc|g\+\+|c\+\+|clang\S*|ld|ar|rustc|javac) +-|: && "
         r"|(?:raise|throw|return|def|except|import|echo|if) "
-        r"|(?:checking|Checking|Looking for|Performing Test|Compiling|Downloading|Collecting"
+        r"|(?:(?i:checking)|Looking for|Performing Test|Compiling|Downloading|Collecting"
         r"|Requirement already) (?!.*rror)"
-        r"|(?:✓|✔|√|ok\s|PASS|--- PASS|=== [A-Z]+|RUNS|Subtest)"
-        r"|.*(?:\.\.\. ?(?:ok|yes|no|done)| PASSED\b.*|found: (?:YES|NO).*)$"
+        r"|(?:✓|✔|√|ok\s|PASS|--- (?:PASS|SKIP)|(?:SKIP(?:PED)?|XFAIL)\b|=== [A-Z]+|RUNS|Subtest)"
+        r"|.*(?:\.\.\. ?(?:ok|yes|no|done)| (?:PASSED|XFAIL)\b.*|(?::|  ) *(?:OK|PASS)(?: \([\d.]+ ?m?s\))?"
+        r"|found: (?:YES|NO).*)$"
     ),
     Kind.ADVICE: (
         r"(?!.*\[[A-Z]+\d+\]$)(?:\S+: |= )?(?i:hint|help|tip|usage|note|suggestion|for (?:more|further|help|a full"
         r"|details|lists?)"
-        r"|see|try|run|re-?run"
+        r"|see|try|(?:[a-z]+ ERROR )?run|re-?run"
         r"|did you|perhaps|maybe|consider|use|you (?:can|may|might|could|should)|to (?:see|fix|get|debug|learn)"
         r"|if (?:you|this)"
         r"|info Visit|please (?:make sure|see|report|refer|check|read)|make sure|learn more|more info\w*|read more"
@@ -123,6 +126,18 @@ class Output:
             self._read[number] = _read_line(number, clipped(self.raw[number], MAX_LINE_CHARS))
         return self._read[number]
 
+    def lines_with(self, pattern: str) -> Iterator[int]:
+        """The numbers of the lines in which RE2 finds it."""
+        number = start = position = 0
+        while found := compiled(pattern).search(self.data, position):
+            last = max(found.end() - 1, found.start())
+            last -= self.data[last : last + 1] == b"\n" and last > found.start()
+            number += self.data.count(b"\n", start, last)
+            yield number
+            start, position = last, self.data.find(b"\n", last) + 1
+            if not position:
+                return
+
     def rewrite_around(self, number: int, reach: int, rewrite: Callable[[str], str]) -> None:
         """`rewrite` gets those lines as one text, and must keep their count."""
         start = max(number - reach, 0)
@@ -144,6 +159,8 @@ def _unrelayed(text: str) -> str:
     ends = text if len(text) <= 4096 else f"{text[:2048]}\n{text[-2048:]}"
     if regex(_RELAYED).search(ends):
         text = regex(_RELAYED).sub("", text)
+    if regex(rf"(?m)^({_TASK}) .*\n\1(?: |$)").search(ends):
+        text = regex(rf"(?m)^{_TASK}(?: |$)").sub("", text)
     if regex(_STAMP).match(text) and not regex(rf"{_STAMP} *\[?(?:INFO|WARN|DEBUG)").search(ends):
         text = regex(_STAMP).sub("", text)
     return text

@@ -1,18 +1,19 @@
 """From the ranked lines to the text of an error."""
 
 from agentlearnd.core.diagnosis.cause import MAX_ERROR_CHARS
-from agentlearnd.core.diagnosis.family import FAILED_TEST
+from agentlearnd.core.diagnosis.family import FAILED_TEST, LAST_WORDS
 from agentlearnd.core.diagnosis.identity import (
     ASIDE,
     BECAUSE,
     bare,
+    formatters_complaint,
     is_sufficient,
     without_advice,
     without_search_lists,
 )
 from agentlearnd.core.diagnosis.joining import joined, lacks_reason, with_deepest_cause, with_test_name
 from agentlearnd.core.diagnosis.lines import Kind, Line, Output
-from agentlearnd.core.diagnosis.ranking import LAST_WORDS, Candidate, isolated
+from agentlearnd.core.diagnosis.ranking import Candidate, isolated
 from agentlearnd.core.diagnosis.wording import Trait, has_subject, only_fails, traits
 from agentlearnd.core.diagnosis.wrapping import sentence, sentence_start
 from agentlearnd.core.redaction import Redactor
@@ -70,7 +71,7 @@ def _whole(output: Output, candidate: Candidate, found: list[Candidate]) -> str:
     line, rule = output[candidate.line.number], candidate.rule
     if rule and rule.message and (message := isolated(rule.message, output, line)):
         return with_test_name(output, line, message)
-    if len(output) == 1:
+    if len(output) == 1 or _is_whole(line):
         return line.text
     if not rule:
         line = sentence_start(output, line)
@@ -79,6 +80,13 @@ def _whole(output: Output, candidate: Candidate, found: list[Candidate]) -> str:
     if above is None and not rule and lacks_reason(message) and not has_subject(bare(message)):
         above = next(filter(_is_root, output.after(line, _NEARBY_LINES)), None)  # as a warning that comes late
     return message + BECAUSE + above.text if above and bare(above.text) not in message else message
+
+
+def _is_whole(line: Line) -> bool:
+    """What follows a linter's finding, a formatter's complaint or a test's result is source, or the next of them."""
+    if formatters_complaint(line.text) or line.text.endswith((" FAIL", " FAILED ***")):
+        return not line.text.endswith(":")
+    return regex(r"\S+:\d+:\d+: (?!error|fatal).* \([a-z][\w-]+\)$").match(line.text, 0, MAX_MESSAGE_CHARS) is not None
 
 
 def _is_root(line: Line) -> bool:

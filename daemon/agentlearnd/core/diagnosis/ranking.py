@@ -7,10 +7,21 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from agentlearnd.core.diagnosis.families import FAMILIES
-from agentlearnd.core.diagnosis.family import CERTAIN, FAILED_TEST, NOISE, SUMMARY, Rule
+from agentlearnd.core.diagnosis.family import (
+    BARE_FAILURE,
+    CERTAIN,
+    FAILED_TEST,
+    LAST_WORDS,
+    NOISE,
+    STATEMENT,
+    SUMMARY,
+    Rule,
+)
+from agentlearnd.core.diagnosis.harmless import Harmless
 from agentlearnd.core.diagnosis.identity import bare, without_advice
 from agentlearnd.core.diagnosis.joining import is_open, joined
 from agentlearnd.core.diagnosis.lines import Kind, Line, Output
+from agentlearnd.core.diagnosis.standing import COMPILER_ERROR, FAILED_TEST_HEADING, Standing
 from agentlearnd.core.diagnosis.wording import (
     JUDGED_CHARS,
     STRONG_CUES,
@@ -18,6 +29,7 @@ from agentlearnd.core.diagnosis.wording import (
     Trait,
     has_subject,
     is_generic,
+    is_progress,
     only_fails,
     particular_words,
     traits,
@@ -25,11 +37,6 @@ from agentlearnd.core.diagnosis.wording import (
 from agentlearnd.core.text.scanning import compiled, regex
 
 _T = TypeVar("_T")
-
-# Between a summary and a line that plainly says what is wrong, which scores 2 or more:
-LAST_WORDS = 1.3  # a last sentence with no word of failure in it
-BARE_FAILURE = 1.5  # "deploy failed"
-STATEMENT = 1.8  # "the schema is behind"
 
 _FIRST_HITS = 14
 _LAST_HITS = 8
@@ -43,7 +50,7 @@ _STRICT_WARNING = 4.0
 _RULES = tuple(rule for family in FAMILIES for rule in family.rules)
 _ANY_RULE = "|".join(f"(?P<r{index}>{rule.pattern})" for index, rule in enumerate(_RULES))
 _STRICT = r"(?i)warnings?,? (?:being )?treated as error|too many warnings|warnings? in strict mode|fatal[ -]warnings"
-_STRICT += "|warnings?-as-errors?|due to warnings"
+_STRICT += "|warnings?-as-errors?|due to (?:warnings|-Werror)"
 _TEST_RESULT = r"(?:--- )?FAIL(?:ED)?\b:? +\S+(?: \S+)?$|not ok\b|Failed test\b(?!:)|\d+\) \S|\[ +FAILED +\]"
 _SENTENCE = r"(?:\S+: )?(?!\w+(?:ing|ed) )[A-Za-z][\w']*,? [A-Za-z]\S* [^\s-]"
 _COUNTS_WHAT_FOLLOWS = r"There (?:was|were) \d+ (?:failure|error)s?:$"
@@ -65,34 +72,55 @@ class Candidate:
     rule: Rule | None = None
 
 
-def candidates(output: Output) -> list[Candidate]:
+def candidates(output: Output, harmless: Harmless = ()) -> list[Candidate]:
     """Best first. Among equals the earliest wins, since later errors tend to follow from it."""
-    data = output.data
-    numbers = set(_hits(_strong_cues(), data))
-    found = [_scored(output, output[number]) for number in numbers]
+    data, standing = output.data, Standing(output, harmless)
+
+    def scored(number: int) -> Candidate:
+        alone = _scored(output, output[number])
+        return Candidate(alone.line, standing.weigh(alone.line, alone.score), alone.rule)
+
+    numbers = {*_hits(_strong_cues(), data), *standing.first_report(), *islice(output.lines_with(COMPILER_ERROR), 1)}
+    found = list(map(scored, numbers))
     sure = [candidate for candidate in found if candidate.score >= CERTAIN]
     if not any(candidate.rule for candidate in sure):
         last = (number for number in range(len(output) - 1, -1, -1) if output.raw[number].strip())
         more = set(islice(last, _LAST_LINES if sure else _FAR_FROM_END))
         if not sure or len(output) < _SHORT_LINES:
             more.update(_hits(WEAK_CUES, data))
-        found += [_scored(output, output[number]) for number in more - numbers]
+        found += map(scored, more - numbers)
     if not sure and compiled(_STRICT).search(data):
         warnings = (output[number] for number in _hits("(?i)warning", data))
         found += [Candidate(line, _STRICT_WARNING) for line in warnings if _is_warning_about_a_file(output, line)]
     if manual := compiled(_MANUAL).search(data):  # A manual that follows the complaint is full of "not" and "must".
         start = data.count(b"\n", 0, manual.start())
-        found += [
-            _scored(output, output[number]) for number in set(range(min(start, 5))) - {c.line.number for c in found}
-        ]
+        found += map(scored, set(range(min(start, 5))) - {one.line.number for one in found})
         if any(one.line.number < start and one.score >= 2 for one in found):
             found = [one for one in found if one.line.number < start or Trait.LABEL in traits(one.line.text)]
+    if all(one.score < BARE_FAILURE for one in found):
+        found += _last_words(output, found, harmless)
     ranked = sorted((one for one in found if one.score > NOISE), key=lambda one: (-one.score, one.line.number))
     if ranked and (whole := _uncut(output, ranked[0].line)):
         return [Candidate(whole, ranked[0].score), *ranked[1:]]
     if ranked and not ranked[0].rule and (root := _origin_of(ranked[0], ranked[1:])):
         return [Candidate(root.line, ranked[0].score), *(one for one in ranked if one is not root)]
     return ranked
+
+
+def _last_words(output: Output, found: list[Candidate], harmless: Harmless) -> list[Candidate]:
+    """What was said just before the first line that passes the failure on, in whatever language."""
+    wrappers = (one.line for one in found if SUMMARY <= one.score < LAST_WORDS and _is_wrapper(one))
+    wrapper = min(wrappers, key=lambda line: line.number, default=None)
+    above = next((line for line in output.before(wrapper, 4) if line.kind is not Kind.BLANK), None) if wrapper else None
+    if above is None or above.kind not in (Kind.PROSE, Kind.ADVICE) or above in harmless:
+        return []
+    if is_progress(above.text) or Trait.SUMMARY in traits(above.text) or _scored(output, above).rule:
+        return []
+    return [Candidate(above, BARE_FAILURE - 0.05)]
+
+
+def _is_wrapper(candidate: Candidate) -> bool:
+    return candidate.rule is not None or Trait.SUMMARY in traits(candidate.line.text)
 
 
 def _uncut(output: Output, line: Line) -> Line | None:
@@ -183,6 +211,8 @@ def _general_score(output: Output, line: Line) -> float:
     if line.kind is Kind.ADVICE:
         return 2.0 if is_marked else 1.35 if line.text.lower().startswith("usage:") else 0.3
     has = traits(line.text)
+    if line.level == "info" and _is_test_result(line, line.text):
+        return FAILED_TEST
     if line.kind is Kind.WARNING or line.level == "info":
         if Trait.ROOT in has and Trait.SURVIVED not in has and _only_failure_follows(output, line):
             return 3.5  # the run ended on it, whatever it was called
@@ -196,7 +226,7 @@ def _general_score(output: Output, line: Line) -> float:
     is_heading = (has or is_marked) and is_open(line) and not regex(_COUNTS_WHAT_FOLLOWS).match(line.text)
     text = (joined(output, line) if is_heading else line.text)[:JUDGED_CHARS]
     has, said = traits(text), without_advice(bare(text))
-    if regex(_TEST_RESULT).match(text) or (not has and regex(r"\s*[✖✗✘❌⨯]").match(line.raw)):
+    if _is_test_result(line, text):
         return FAILED_TEST
     if regex(_COMPARED_VALUE).match(text):
         return STATEMENT
@@ -208,9 +238,11 @@ def _general_score(output: Output, line: Line) -> float:
     score = _wording_score(text, said, is_labelled=is_labelled)
     if not score:
         form = 0.5 if not regex(_SENTENCE).match(text) else STATEMENT if regex(_STATES).search(text) else LAST_WORDS
+        if form == STATEMENT and _went_on(output, line):
+            form = LAST_WORDS + 0.1
         return form + line.number / len(output) / 1000
     if is_heading and Trait.FAULT not in has:  # What it leads into may be no more than an excerpt.
-        score = min(score, CERTAIN - 0.1)
+        score = min(score, _STRICT_WARNING if Trait.SUMMARY in traits(line.text) else CERTAIN - 0.1)
     if regex(_LESSER_CODE).search(text, 0, 200):
         score -= 0.3
     if line.level == "fatal" and line.is_logged:
@@ -219,6 +251,14 @@ def _general_score(output: Output, line: Line) -> float:
     if (line.is_logged or not (is_labelled or is_listed)) and _went_on(output, line):
         score -= 1.1
     return max(score - 2.5 * (Trait.SURVIVED in has), 0.4)
+
+
+def _is_test_result(line: Line, text: str) -> bool:
+    has = traits(text)
+    if regex(_TEST_RESULT).match(text) or (not has and regex(r"\s*[✖✗✘❌⨯]").match(line.raw)):
+        return True
+    is_heading = regex(FAILED_TEST_HEADING).match(text) and not regex(r"(?i)\b(?:task|build)\b").search(text)
+    return bool(is_heading) and text.endswith(("FAIL", "FAILED", "***"))
 
 
 def _wording_score(text: str, said: str, *, is_labelled: bool) -> float:

@@ -4,7 +4,14 @@ from dataclasses import replace
 
 from agentlearnd.core.diagnosis.cause import Cause, Fault, Remark, Thing
 from agentlearnd.core.diagnosis.faults import fault_of
-from agentlearnd.core.diagnosis.identity import ASIDE, fingerprint, unlocated, without_advice, without_search_lists
+from agentlearnd.core.diagnosis.identity import (
+    ASIDE,
+    fingerprint,
+    formatters_complaint,
+    unlocated,
+    without_advice,
+    without_search_lists,
+)
 from agentlearnd.core.diagnosis.remarks import fault_behind, remark_in
 from agentlearnd.core.diagnosis.subjects import Subject, subject_of
 from agentlearnd.core.text.scanning import regex
@@ -14,15 +21,17 @@ _RAISED_IN = r"(?<=\d):in [`'][^']*'"  # the method, which is part of the locati
 _NAMED_TEST = f"{ASIDE}test "
 
 
-def typed(cause: Cause, message: str) -> Cause:
-    """Returns the cause with its type filled in. `message` is its uncut error."""
+def typed(cause: Cause, message: str, remark: Remark | None) -> Cause:
+    """Returns the cause with its type filled in. `message` is its uncut error, and `remark` the finding on its line."""
     own = message.partition(ASIDE)[0]
     said = without_advice(without_search_lists(unlocated(regex(_RAISED_IN).sub("", own)))).strip()
     subject = subject_of(said)
     if _NAMED_TEST in message:
         subject = Subject(message.partition(_NAMED_TEST)[2].partition(ASIDE)[0], Thing.TEST)
-    remark = _own_remark(cause, own)
+    remark = remark or remark_in(own)
     fault = fault_of(own, said, subject, by_rule=fault_behind(remark, own) if remark else None)
+    if formatters_complaint(own):
+        fault = Fault.STYLE
     if subject.thing is Thing.VARIABLE and _is_key_of_plain_mapping(own, cause.evidence):
         fault, subject = Fault.CODE, Subject(subject.name)
     return replace(
@@ -33,14 +42,6 @@ def typed(cause: Cause, message: str) -> Cause:
         rule=remark.rule if remark else "",
         shape=fingerprint(subject.masked_in(message, _MASK)) if subject.name else "",
     )
-
-
-def _own_remark(cause: Cause, message: str) -> Remark | None:
-    for first in cause.remarks[:1]:
-        if first.rule in message or " ".join(first.message.split()) in message:
-            return first
-    remark = remark_in(message)
-    return remark if remark and (remark.line or not cause.evidence) else None
 
 
 def _is_key_of_plain_mapping(error: str, evidence: str) -> bool:

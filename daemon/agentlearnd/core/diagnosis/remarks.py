@@ -1,14 +1,13 @@
 """The findings of linters and compilers: each has a rule, a message and a place."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 from agentlearnd.core.diagnosis.cause import Fault, Remark
 from agentlearnd.core.diagnosis.lines import Output
 from agentlearnd.core.redaction import Redactor
-from agentlearnd.core.text.scanning import compiled, regex
+from agentlearnd.core.text.scanning import regex
 
 MAX_REMARKS = 20
 _MAX_LINES_READ = 40
@@ -40,11 +39,14 @@ _POINTER = r"\s*(?:-->|┌─|╭─) ?\[?([^\s:]+):(\d+)"
 _COMPILERS_RULE = r"(?:TS|CS|FS|BC)\d+|E0\d{3}|E999|-W.*|typecheck|compile|report[A-Z]\w+|invalid-syntax"
 
 
-def remarks_in(output: Output, cause_line: int, redactor: Redactor) -> tuple[Remark, ...]:
-    """The one on `cause_line` comes first."""
-    found = (_remark_at(output, number) for number in dict.fromkeys((cause_line, *_cued_lines(output))))
-    remarks = list(islice(dict.fromkeys(filter(None, found)), MAX_REMARKS))
-    return tuple(_redacted(remarks, redactor))
+def remarks_in(output: Output, first: Remark | None, redactor: Redactor) -> tuple[Remark, ...]:
+    found = (remark_at(output, number) for number in islice(output.lines_with(_CUES), _MAX_LINES_READ))
+    remarks: dict[Remark, None] = {}
+    for remark in filter(None, chain([first], found)):
+        remarks[remark] = None
+        if len(remarks) == MAX_REMARKS:
+            break
+    return tuple(_redacted(list(remarks), redactor))
 
 
 def remark_in(text: str) -> Remark | None:
@@ -64,15 +66,7 @@ def fault_behind(remark: Remark, error: str) -> Fault:
     return Fault.CODE if is_type_checker or is_compiler else Fault.STYLE
 
 
-def _cued_lines(output: Output) -> Iterator[int]:
-    number = position = 0
-    for found in islice(compiled(_CUES).finditer(output.data), _MAX_LINES_READ):
-        number += output.data.count(b"\n", position, found.start())
-        position = found.start()
-        yield number
-
-
-def _remark_at(output: Output, number: int) -> Remark | None:
+def remark_at(output: Output, number: int) -> Remark | None:
     text = output.raw[number].strip()
     remark = remark_in(text) or _named_in_a_note(output, number)
     if remark is None:
@@ -81,6 +75,12 @@ def _remark_at(output: Output, number: int) -> Remark | None:
         below = (line.text for line in output.after(output[number], 3) if line.text)
         remark = replace(remark, message=next(below, "")[:_MAX_CHARS])
     return remark if remark.path else _placed(remark, output, number)
+
+
+def remark_above(output: Output, number: int) -> Remark | None:
+    """The finding whose message is this line, where its place and rule stand in a heading."""
+    has_heading = number >= 2 and not output.raw[number - 1].strip() and "━" in output.raw[number - 2]
+    return remark_at(output, number - 2) if has_heading else None
 
 
 def _named_in_a_note(output: Output, number: int) -> Remark | None:

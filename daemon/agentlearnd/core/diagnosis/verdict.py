@@ -2,11 +2,12 @@
 
 from agentlearnd.core.diagnosis.families import FAMILIES
 from agentlearnd.core.diagnosis.family import SUMMARY
+from agentlearnd.core.diagnosis.harmless import Harmless
 from agentlearnd.core.diagnosis.lines import Kind, Line, Output
 from agentlearnd.core.diagnosis.ranking import Candidate, candidates
 from agentlearnd.core.diagnosis.wording import JUDGED_CHARS, Trait, traits
 from agentlearnd.core.events import Verdict
-from agentlearnd.core.text.scanning import compiled, regex, scannable
+from agentlearnd.core.text.scanning import regex
 
 _PLAIN = 3.5
 _TAIL_CHARS = 8192
@@ -14,6 +15,7 @@ _CLOSING_LINES = 3
 _BRIEF_LINES = 10
 _RECENT_LINES = 40
 
+_DATA = r'\s*(?:[\[{]+ ?)?"(?!errors?")[\w.@-]+": ?(?:["\[{\d]|null|true|false)'  # a member of a JSON object
 _REASSURING = (
     r"^[A-Z][\w-]+: |(?i:(?:^| )(?:no|0|without|nothing|already|success\w*|up to date|done|ok)(?:[ ,]|\.?$)(?!such"
     r"|valid|rule|in use))"
@@ -31,6 +33,7 @@ _FAILED = "|".join(
 )
 _PASSED = "|".join(
     (
+        r"^(?i:(?:found )?(?:0|no) (?:issues|errors|problems|offenses)(?: found| detected)?)[.!]?$",
         r"^\W*[1-9]\d* problems? \(0 errors, \d+ warnings?\)\s*\z",
         r"\b[1-9]\d* (?:\w+ )?(?:tests?|examples?|assertions|passed)[,;] 0 (?:failures|failed)|^Result: PASS"
         r"|^OK \(\d+ tests?",
@@ -41,31 +44,44 @@ _PASSED = "|".join(
 )
 
 
-def verdict_of(text: str, *, tool: str = "") -> Verdict:
+def verdict_of(text: str, *, tool: str = "", harmless: Harmless = ()) -> Verdict:
     """For a run whose exit status is masked. A closing summary outweighs errors that were logged before it."""
-    tail = text[-_TAIL_CHARS:]
-    data = scannable(tail)
-    if compiled(_FAILED).search(data):
+    whole = Output(text[-_TAIL_CHARS:])
+    if _counts_a_failure(whole, harmless):
         return Verdict.FAILED
-    passed = [found.end() for found in compiled(_PASSED).finditer(data)]
-    output = Output((tail[passed[-1] :].partition("\n")[2] if passed else tail).lstrip("\n").rstrip())
-    found = candidates(output)
+    passed = list(whole.lines_with(_PASSED))
+    output = Output("\n".join(whole.raw[passed[-1] + 1 if passed else 0 :]).lstrip("\n").rstrip())
+    found = _complaints(output, harmless)
     if any(_ended_the_run(output, candidate) for candidate in found):
         return Verdict.FAILED
     is_closing = passed and len(output) <= _RECENT_LINES // 2
     return Verdict.PASSED if is_closing and not (found and found[0].score >= _PLAIN) else Verdict.UNKNOWN
 
 
-def shows_error(text: str) -> bool:
+def shows_error(text: str, harmless: Harmless = ()) -> bool:
     """Whether any line plainly reports an error."""
     output = Output(text.rstrip())
-    return compiled(_FAILED).search(output.data) is not None or any(
+    return _counts_a_failure(output, harmless) or any(
         found.score >= _PLAIN
         or _is_labelled(found)
         or _is_finding(found)
         or _closes_with(output, found.line, Trait.FAULT, Trait.FAILURE)
-        for found in candidates(output)
+        for found in _complaints(output, harmless)
     )
+
+
+def _counts_a_failure(output: Output, harmless: Harmless) -> bool:
+    return any(_is_the_runs_own(output[number], harmless) for number in output.lines_with(_FAILED))
+
+
+def _complaints(output: Output, harmless: Harmless) -> list[Candidate]:
+    return [found for found in candidates(output, harmless) if _is_the_runs_own(found.line, harmless)]
+
+
+def _is_the_runs_own(line: Line, harmless: Harmless) -> bool:
+    """Data may speak of errors, and so may a line that passing runs print."""
+    is_data = not line.level and regex(_DATA).match(line.raw) is not None
+    return not is_data and line not in harmless
 
 
 def _ended_the_run(output: Output, candidate: Candidate) -> bool:

@@ -49,7 +49,8 @@ _HINT = (
 )
 _FAILURE = "errors?|fail(?:s|ed|ures?|ing)?|fatal|exception|panic(?:ked)?|problems?|died|crashed"
 _LABEL = (
-    r"(?:^|[\s:\[(]|==)(?:(?i:error|fatal|panic|exception|critical|emerg|crit|severe|abort)"
+    r"(?:^|[\s:\[(]|==)(?:(?i:error|fatal|panic|exception|critical|emerg|crit|severe|abort|fehler|erreur|errore|erro"
+    r"|fout)"
     r"(?:[ \[(]+[A-Za-z-]*\d+[\])]?(?: \(\w+\))?)? ?[:\]!]|error\) "
     r"|(?:ERROR|FATAL|CRITICAL|PANIC|ERR!?|FTL|ERRO|FATA)\b"
     r"|[\w.:$\\]*[a-zA-Z](?:Error|Exception)(?: \[\w+\])?(?::|\)|$))"
@@ -63,10 +64,13 @@ _ASSERTION = (
 _SUMMARY = (
     r"(?i)\bexit(?:ed)?(?: with)?(?: non-zero)?(?: exit| error)? ?(?:code|status|value)?[:= ]+\(?\d+\)?\W*$"
     r"|\b(?:returned|with) (?:a )?(?:non-?zero|(?:status|(?:status |error )?code) \d+\W*$)|\bexit code: \d|\*\*\* \["
-    r"|(?:^|[ (])\d+ (?:\w+ )?(?:errors?|failures?|failed|failing|problems?)(?:$|[,.;)]|:$| [a-z])|\bfailed \d+[/ ]"
+    r"|(?:^|[ (])\d+ (?:\w+ )?(?:errors?|failures?|failed|failing|problems?)(?:$|[,.;)]|:$| [a-z(])|\bfailed \d+[/ ]"
     r"|\b(?:failed|failures|errors)[:=] ?\d+(?:$|[ ,.)])|\.{5,}Failed$|\bwarnings? treated as errors\b"
     r"|\b(?:compilation|build) (?:aborted|terminated|failed|did not complete|finished with)\b[^:]*$"
     r"|\b(?:cannot|can.t|unable to) (?:continue|proceed)\b[^:]*$|process didn.t exit successfully"
+    r"|^\d+ (?:issues?|offenses?|warnings?)(?: \w+)?[:.]?$|^\* [\w-]+: \d+$|\btasks? failed\W*$|\btests unsuccessful"
+    r"|^test suite (?:\w+ )?fail\w+(?: for \w+ \S+)?$|^failed tests? summary|^total time\b"
+    r"|^the following [\w ]+ failed:$|(?:output|see|details|logs?) above\b"
     r"|terminated abruptly|^shutting down"
     r"|\b(?:due to|because of|see) (?:the )?(?:previous|above|earlier|(?:compilation )?errors?\b)"
 )
@@ -103,12 +107,14 @@ _TRAITS = PatternSet(
         _ASSERTION,
         _words(
             "retrying|will retry|ignor(?:ed|ing)|continuing|skipping|falling back|using defaults?|non-fatal|optional"
+            "|(?:[;,]| -) (?:attempting|trying|installing|downloading|creating|using)"
         ),
         _SUMMARY,
         r"^[A-Z]{1,4}\d{3,5}\b",
     )
 )
 
+_NONE_OF_THEM = r" 0 (?:rejected|missing|invalid|conflicts|duplicates|denied|unknown)\b"
 _SUBJECT = (
     r"""(?<!\w)['"`‘“«][^\s'"`’”][^'"`’”]{0,200}['"`’”»]|\w[_/@=]\w|[A-Za-z]\.[A-Za-z]|\w::\w|[$\\/]\w|\d\.\d|\d\d\b"""
     r"|(?<![\w-])--?[a-z]|\b[a-z]+[A-Z]\w|\b[A-Z][a-z]+[A-Z](?!rror|xception)|[A-Za-z]\d"
@@ -117,6 +123,12 @@ _SUBJECT = (
     r"|directory) not)\w+ (?:is )?not (?:found|defined"
     r"|installed|set)\b"
     r"|\b(?i:unknown|undefined|unbound|unrecognized|no such)(?! file or)(?: \w+){2,3}$"
+)
+_PROGRESS = (
+    r"(?i)[\W\d]*(?:of \d+\W+)?(?:(?!\w*thing|warning|missing|pending|expect|un|need|requir|kill|abort|terminat|stopp"
+    r"|block)"
+    r"[a-z]{2,}(?:ing|ed)|done|wrote|built|total)\b(?!.* (?:is|are|not|no|but|should|needs?) )"
+    r"|.*(?:\b(?:ok|done|passed|success\w*)\W*|\.\.\.|\d%.{0,40})$"
 )
 _GENERIC = frozenset(
     """a an the of in on to for with is was were be been has have had there this that it its some one or and more at
@@ -133,7 +145,7 @@ _GENERIC = frozenset(
 
 @lru_cache(maxsize=256)
 def traits(text: str) -> frozenset[int]:
-    return frozenset(_TRAITS.matching(scannable(text[:JUDGED_CHARS])))
+    return frozenset(_TRAITS.matching(scannable(regex(_NONE_OF_THEM).sub("", text[:JUDGED_CHARS]))))
 
 
 def has_subject(text: str) -> bool:
@@ -147,6 +159,11 @@ def only_fails(text: str) -> bool:
     if regex(r"(?i)\b(?:failed|failure|aborted)\W*(?:\(.*\))?$").search(text[-80:]) is None:
         return False
     return Trait.FAULT not in traits(text) and not has_subject(regex(r"'[\w -]+'|\(.*\)$").sub("", text[:JUDGED_CHARS]))
+
+
+def is_progress(text: str) -> bool:
+    """Whether it tells of work begun or done, with no word of anything wrong."""
+    return not traits(text) - {Trait.HINT} and regex(_PROGRESS).match(text, 0, JUDGED_CHARS) is not None
 
 
 def is_generic(text: str) -> bool:

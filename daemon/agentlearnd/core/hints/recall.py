@@ -16,6 +16,8 @@ from agentlearnd.core.tools import ecosystem_of_tool
 
 def offers(occasion: Occasion, known: Known) -> list[Offer]:
     """Best first. A guess is made only when no fix that was seen applies."""
+    if occasion.cause.anonymous:
+        return []
     gotchas = [gotcha for gotcha in fixes_seen(occasion, known) if _may_be_offered(gotcha, occasion)]
     if found := [offer for gotcha in gotchas if (offer := fit(gotcha, occasion))]:
         return sorted(found, key=_promise, reverse=True)

@@ -5,11 +5,13 @@ result three times with nothing changed in between, or when two such calls take 
 follows from its kind (see `core.call_kinds`).
 """
 
-import re
 from collections import deque
 from dataclasses import dataclass, field
 
 import orjson
+
+from agentlearnd.core.text.terminal import plain_text
+from agentlearnd.core.text.volatile import steady
 
 MIN_REPEATS = 3
 MAX_STREAKS = 16
@@ -17,17 +19,6 @@ _KEPT_CHARS, _KEPT_LINES = 8192, 50  # of each end of a long result
 
 # After any other kind of call, the same result may have a new reason.
 CHANGES_NOTHING = frozenset({"read", "search", "look", "git", "test", "lint", "web", "plan", "status"})
-_VOLATILE = re.compile(
-    r"""\x1b\[[0-9;?]*[a-zA-Z]
-    | \b(?:\d{4}[-/]\d\d[-/]\d\d[T_\ ])?\d\d?[:_]\d\d(?:[:_]\d\d(?:[.,_]\d+)?Z?|\.\d+)\b  # times of day
-    | \b(?:\d+m)?\d+(?:\.\d+)?\ ?(?:[nuµm]?s|secs?|(?:milli)?seconds?)\b  # timings
-    | \b(?:duration|elapsed|time)\w*[:=]?\ *\d+(?:\.\d+)?
-    | \b(?:pid|pgid|seed|port|process|chunk\ id)[:=\ ]+[0-9a-f]+\b | \(node:\d+\) | '\ \(\d+\)\ panicked
-    | (?:localhost|127\.0\.0\.1):\d{5}\b
-    | \b0x[0-9a-f]{6,}\b | \b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b
-    | /(?:tmp|var/folders)/[^\s'":]+""",
-    re.VERBOSE | re.IGNORECASE,
-)
 
 
 def call_key(tool: str, arguments: object, cwd: str = "") -> int:
@@ -94,7 +85,7 @@ def _same(one: str, other: str) -> bool:
         return True
     lines, others = one.split("\n"), other.split("\n")
     return len(lines) == len(others) and all(
-        a == b or _VOLATILE.sub("", a) == _VOLATILE.sub("", b) for a, b in zip(lines, others, strict=True)
+        a == b or steady(plain_text(a)) == steady(plain_text(b)) for a, b in zip(lines, others, strict=True)
     )
 
 

@@ -9,6 +9,7 @@ from hashlib import sha256
 from typing import Literal
 
 from agentlearnd.core.learning.closure import Diagnosis
+from agentlearnd.core.text import volatile
 
 MAX_MINED_IDS = 50
 MAX_CAUSE_CHARS = 500
@@ -25,13 +26,13 @@ _PARTS = {
     "path": rf"(?:(?<![\w@./<-])(?:file://|~|\.\.?|[A-Za-z]:)?(?:[/\\]{_NAME}+)+/?"
     rf"|(?<![\w@./-])[\w.-]+(?:(?:[/\\]{_NAME}+){{2,}}|[/\\]{_NAME}*\.[A-Za-z]\w*|\.[A-Za-z]+(?=[:(]\d)))"
     r"(?<!\.)(?::\d+)*",
-    "uuid": r"(?<![A-Za-z0-9])(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\b",
+    "uuid": volatile.KINDS["uuid"],
     "word": r"(?<![A-Za-z0-9])(?=[A-Za-z]*\d)[A-Za-z0-9]+(?:\.\d+)*",
 }
 _ULID = re.compile(r"(?i)[0-7][0-9A-HJKMNP-TV-Z]{25}")
 _DIGEST = re.compile(r"(?i)0x[0-9a-f]+|(?=\d*[a-f])[0-9a-f]{7,}")
 _NUMBER = re.compile(r"v?\d+(?:\.\d+)*(?P<unit>[A-Za-z]{0,3})")
-_TIME = re.compile(r"\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.,]*(?:Z|[+-]\d\d:?\d\d)?")
+_TIME = re.compile(volatile.STAMP)
 _URL_PATH = re.compile(r"(?<=://)([^\s/]+)/[^\s'\"`)>]*")
 
 

@@ -10,11 +10,14 @@ from agentlearnd.core.commands import Call, Effect, Line, parse_line
 from agentlearnd.core.commands.excerpts import Excerpt
 from agentlearnd.core.commands.goals import Goal
 from agentlearnd.core.commands.tools import LOOKERS
-from agentlearnd.core.diagnosis import FINGERPRINT_PREFIX, diagnose, shows_error, verdict_of
+from agentlearnd.core.diagnosis import diagnose, shows_error, verdict_of
 from agentlearnd.core.diagnosis.cause import Cause
+from agentlearnd.core.diagnosis.harmless import Harmless
+from agentlearnd.core.diagnosis.silence import naming_the_call
 from agentlearnd.core.events import CommandFinished, Verdict
 from agentlearnd.core.fixes.rendering import clip
-from agentlearnd.core.project import digest, relative_to
+from agentlearnd.core.learning.speakers import own_words
+from agentlearnd.core.project import relative_to
 from agentlearnd.core.redaction import Redactor
 from agentlearnd.core.text.terminal import bounded, one_line, plain_text
 
@@ -98,11 +101,11 @@ def _asks_a_tool(call: Call) -> bool:
     return call.role == "look" and call.tool not in LOOKERS and call.subcommand != "diff"
 
 
-def read_run(event: CommandFinished, root: str, redactor: Redactor) -> Run:
+def read_run(event: CommandFinished, root: str, redactor: Redactor, harmless: Harmless = ()) -> Run:
     line = read_line(event.command, redactor)
     reads_output = may_have_failed(line, event.exit_code)
     text = bounded(plain_text(event.output)) if reads_output else plain_text(event.output[-4 * SAID_CHARS :])
-    index, verdict = _judge(line, event, text)
+    index, verdict = _judge(line, event, text, harmless)
     goals = goals_of(line, event.cwd, root)
     unmasked = _unmasked(line) if event.exit_code == 0 else ()
     parts = [
@@ -113,10 +116,13 @@ def read_run(event: CommandFinished, root: str, redactor: Redactor) -> Run:
     call = focus.goal.call
     unsure = verdict is Verdict.UNKNOWN and reads_output and call.then != "&"
     cause = None
+    own_text = own_words(line, call, text) if unsure else text
     if verdict is Verdict.FAILED or unsure:
-        cause = diagnose(text, tool=call.tool, root=root, exit_code=event.exit_code or 0, redactor=redactor)
+        cause = diagnose(own_text, root=root, redactor=redactor, harmless=harmless)
+    if unsure and cause and cause.vague:  # It could never show that the run failed.
+        cause = None
     if verdict is Verdict.FAILED:
-        cause = cause or _without_output(focus.goal, event.exit_code)
+        cause = naming_the_call(cause, clip(one_line(call.text), 240), call.tool, event.exit_code)
         if cause.vague and call.effect is Effect.QUERY and not call.script and call.tool != "git":
             # Its status is an answer: nothing found, or false.
             cause, parts[index] = None, (focus := Part(focus.goal, Verdict.INTERRUPTED))
@@ -129,7 +135,7 @@ def read_run(event: CommandFinished, root: str, redactor: Redactor) -> Run:
         parts=tuple(parts if verdict in (Verdict.PASSED, Verdict.UNKNOWN) else parts[: index + 1]),
         focus=focus,
         cause=cause,
-        silent_pass=unsure and event.exit_code == 0 and not shows_error(text),
+        silent_pass=unsure and event.exit_code == 0 and not shows_error(own_text, harmless),
         shows_all=call.tail_lines is None or text.count("\n") < call.tail_lines,
         env={name: value and redactor.value(name, plain_text(value)) for name, value in event.env.items()},
         said=text[-SAID_CHARS:],
@@ -162,7 +168,7 @@ def _led_on(line: Line, index: int, focus: int) -> bool:
     return index < focus and joined and _decides_its_status(line.calls[index])
 
 
-def _judge(line: Line, event: CommandFinished, text: str) -> tuple[int, Verdict]:
+def _judge(line: Line, event: CommandFinished, text: str, harmless: Harmless) -> tuple[int, Verdict]:
     main, status = line.main, event.exit_code
     index = len(line.calls) - 1 - line.calls[::-1].index(main)
     if event.interrupted or status in _STOPPED or (status == 124 and "timeout " in main.text):
@@ -183,11 +189,8 @@ def _judge(line: Line, event: CommandFinished, text: str) -> tuple[int, Verdict]
         if blamed is not None or main.stages == 1 or main.stage == main.stages - 1:
             return index if blamed is None else blamed, Verdict.FAILED
     own = _own_status(line, index, event, text)
-    lookers = tuple(f"{call.tool}: " for call in line.calls if call.role == "look")
-    if lookers:  # Their complaints are not the main call's.
-        text = "\n".join(printed for printed in text.split("\n") if not printed.startswith(lookers))
     if own is None or own in _STOPPED:
-        return index, verdict_of(text, tool=main.tool)
+        return index, verdict_of(own_words(line, main, text), harmless=harmless)
     return index, Verdict.FAILED if own else Verdict.PASSED
 
 
@@ -220,9 +223,3 @@ def _own_status(line: Line, index: int, event: CommandFinished, text: str) -> in
         if asks and (echoed := _ECHOED_STATUS.search(text.rstrip()[-40:])):
             return int(echoed[1])
     return None
-
-
-def _without_output(goal: Goal, exit_code: int | None) -> Cause:
-    error = clip(f"`{one_line(goal.call.text)}` exited with {exit_code} and printed nothing", 300)
-    fingerprint = FINGERPRINT_PREFIX + digest(goal.program, str(exit_code), length=64)
-    return Cause(error=error, fingerprint=fingerprint, evidence="", vague=True)

@@ -28,6 +28,7 @@ class Role(Flag):
     ELEVATES = auto()
     SHELL_CHANGER = auto()  # changes the shell that runs it
     QUERY = auto()  # asks, can fail in earnest, and changes nothing
+    FETCHER = auto()  # prints data from elsewhere, which may speak of errors
     FILE_TOOL = auto()
     SETTER = auto()  # changes something, whatever its arguments
     INTERPRETER = auto()

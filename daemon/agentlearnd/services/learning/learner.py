@@ -17,6 +17,7 @@ from agentlearnd.core.learning.closure import Closure
 from agentlearnd.core.learning.journal import Edit
 from agentlearnd.core.learning.pending import GivenHint, Pending
 from agentlearnd.core.learning.runs import Run, goals_of, may_have_failed, read_line, read_run
+from agentlearnd.core.learning.speakers import prints_only_its_work
 from agentlearnd.core.project import Project, relative_to
 from agentlearnd.core.text.terminal import clipped, condensed
 from agentlearnd.services.app import LIGHT_CHARS, App
@@ -28,6 +29,7 @@ from agentlearnd.services.hints.recall import bring_up_to_date, has_a_known_fix
 from agentlearnd.services.hints.repeats import Repeats
 from agentlearnd.services.learning.checkout import Checkout
 from agentlearnd.services.learning.checkouts import MAX_BACKLOG, Checkouts
+from agentlearnd.services.learning.harmless import HarmlessMemory
 from agentlearnd.services.privacy import Privacy
 from agentlearnd.store.database import StorageError
 from agentlearnd.workspace.identity import identify, identify_real
@@ -56,6 +58,7 @@ class Learner:
         self._app = app
         self._checkouts, self._hinter, self._privacy = app.part(Checkouts), app.part(Hinter), app.part(Privacy)
         self._repeats, self._aftermath = app.part(Repeats), app.part(Aftermath)
+        self._harmless = app.part(HarmlessMemory)
         self._running: dict[str, CommandStarted] = {}  # by session
 
     async def finished(self, event: CommandFinished, *, confirms: bool = False) -> Answer:
@@ -120,6 +123,8 @@ class Learner:
         reads_output = may_have_failed(line, event.exit_code)
         is_news = reads_output or bool(event.env)
         self._aftermath.note_command(event, line, has_passed=event.exit_code == 0 and not reads_output)
+        if event.exit_code == 0 and not reads_output and prints_only_its_work(line):
+            self._harmless.note_pass(event.output, lambda: _project_of(os.path.realpath(event.cwd), line))
         if not is_news and not self._checkouts.pending and not self._checkouts.backlog:
             return Answer(verdict=Verdict.PASSED if event.exit_code == 0 else Verdict.UNKNOWN)
         cwd = os.path.realpath(event.cwd)
@@ -135,11 +140,12 @@ class Learner:
         size = len(event.command) + len(event.output) * reads_output + sum(map(len, filter(None, event.env.values())))
 
         def read() -> Run:
-            return read_run(
-                replace(event, output=condensed(event.output)) if reads_output else event, project.root, redactor
-            )
+            short = replace(event, output=condensed(event.output)) if reads_output else event
+            return read_run(short, project.root, redactor, self._harmless.of(project))
 
         run = await self._app.compute(size > LIGHT_CHARS, read)
+        if reads_output and run.verdict is Verdict.PASSED and prints_only_its_work(line):
+            self._harmless.note_pass(event.output, lambda: project)
         if run.cause and run.verdict is Verdict.UNKNOWN and has_a_known_fix(self._app, project, run.cause):
             run = run.as_failure()
         self._aftermath.note_variables(project, run)

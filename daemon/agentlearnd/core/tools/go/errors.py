@@ -1,6 +1,6 @@
 """The go command."""
 
-from agentlearnd.core.diagnosis.family import CERTAIN, DECISIVE, LIKELY, NOISE, Family, Rule, alone
+from agentlearnd.core.diagnosis.family import CERTAIN, DECISIVE, LIKELY, NOISE, SUMMARY, Family, Rule, alone
 
 FAMILY = Family(
     cues=(r"^go: ", r"^\s*\S+\.go:\d+:(?:\d+:)? \S"),
@@ -11,6 +11,8 @@ FAMILY = Family(
             NOISE,
         ),
         Rule(r"go: |(?:vet: )?\S+\.go:\d+:\d+: ", CERTAIN),
+        Rule(r"FAIL(?:$|\t)", SUMMARY, alone),
+        Rule(r"\? +\t?\S+\s+\[no test files\]", NOISE),
         Rule(r"panic: ", DECISIVE, alone),
         Rule(r"\S+_test\.go:\d+: .*\b(?:want|got|expected)\b", LIKELY),
     ),

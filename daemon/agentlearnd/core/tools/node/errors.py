@@ -28,6 +28,10 @@ FAMILY = Family(
         Rule(r"AssertionError \[ERR_ASSERTION\]: Expected values to be strictly equal", CERTAIN, _with_compared_values),
         Rule(r"`npm ci` can only", CERTAIN + 0.5, alone),
         Rule(r"(?:code|errno|syscall|path|command|cwd|workspace|location|Lifecycle script) ", _in_npm_report),
+        Rule(
+            r"\S+@\d\S* \S+: `|Failed at the |This is (?:probably not|most likely) a problem|Test failed|\S+\.log$",
+            _in_npm_report,
+        ),
         Rule(r"(?:code|errno|syscall|failureType|name|operator|reason|library): |'error:|The error below may", NOISE),
         Rule(r"(?:ELIFECYCLE|● Test suite failed to run|failing tests:|Failed Suites|⎯+ )", SUMMARY),
         Rule(r"[●✕] |.* \([\d.]+ ?ms\)$", FAILED_TEST, alone),

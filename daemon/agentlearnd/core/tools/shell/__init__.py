@@ -73,6 +73,7 @@ _READERS = (
     Tool("jq yq awk gawk", Role.QUERY | Role.FILTER),
     Tool("agentlearnd", Role.ALWAYS_INSTALLED),
     Tool("xargs ts pv", Role.FILTER),
+    Tool("curl http xh journalctl dmesg jq yq", Role.FETCHER),
     Tool("curl http ping dig nslookup nc pkg-config identify ffprobe", Role.QUERY),
     Tool("shellcheck bats yamllint actionlint markdownlint", Role.CHECKER),
 )

@@ -7,7 +7,7 @@ _NAME = r"['‘“]?([^\s:'‘’“”]+)['’”]?"
 
 FAMILY = Family(
     cues=(r"^fish: ",),
-    rules=(Rule(r"fish: Unknown command|\S+: (?:line )?\d+: \S+: |\S+ command not found", CERTAIN, alone),),
+    rules=(Rule(r"fish: Unknown command|\S+ ?: (?:\w+ )?\d+ ?: \S+ ?: |\S+ command not found", CERTAIN, alone),),
     spellings=(
         (r"^(?:zsh|cd|\S+:\d+): (permission denied|no such file or directory|command not found): (\S+)$", r"\2: \1"),
         (rf"^(?:fish: Unknown command: {_NAME}|Command '(\S+)' not found.*)$", r"\1\2: not found"),

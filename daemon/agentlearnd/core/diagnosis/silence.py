@@ -1,0 +1,32 @@
+"""Failures that show no error. The call and its exit status stand in for one."""
+
+from dataclasses import replace
+
+from agentlearnd.core.diagnosis.cause import Cause
+from agentlearnd.core.diagnosis.identity import fingerprint
+from agentlearnd.core.diagnosis.wording import is_progress
+from agentlearnd.core.text.scanning import regex
+
+NO_ERROR_SHOWN = "no error is in view"
+_SILENT = r"`.*` exited with (-?\d+|None) and printed (?:nothing|no error)"
+
+
+def naming_the_call(cause: Cause | None, call: str, tool: str, exit_code: int | None) -> Cause:
+    """Returns the cause of a failed call. `call` is its text on one short line."""
+    if cause is None:
+        return _silent(f"`{call}` exited with {exit_code} and printed nothing", tool)
+    if cause.error == NO_ERROR_SHOWN and cause.anonymous:
+        return replace(cause, error=f"`{call}` failed, and {NO_ERROR_SHOWN}")
+    if cause.error == NO_ERROR_SHOWN or (cause.evidence == cause.error and is_progress(cause.error)):
+        return _silent(f"`{call}` exited with {exit_code} and printed no error", tool)
+    return cause
+
+
+def silent_fingerprint(error: str, tool: str) -> str:
+    """Returns "" for an error that the output did show."""
+    found = regex(_SILENT).fullmatch(error)
+    return fingerprint(f"'{tool}' silently exits as status{found[1]}") if found else ""
+
+
+def _silent(error: str, tool: str) -> Cause:
+    return Cause(error=error, fingerprint=silent_fingerprint(error, tool), evidence="", vague=True)
