@@ -144,3 +144,22 @@ def test_a_daemon_that_cannot_read_its_rules_records_nothing_and_says_so(user):
     user.teach(root, "python app.py", NO_YAML, "pip install pyyaml")
     status = user.call("status")
     assert (status["gotchas"], "there is no folder /no/such/folder" in status["problems"][0]) == (1, True)
+
+
+def test_any_failure_can_be_forgotten_by_an_id_that_is_shown(served):
+    root = served.project()
+    served.teach(root, "./migrate", "error: no table named quokkas", "./seed")
+    served.teach(root, "./fetch", "error: the numbat timed out", "ls")
+    served.report(root, "make", 2, "main.c:1:10: fatal error: zlib.h: No such file or directory\n")
+    served.report(root, "Purplewombat42", 127, "bash: Purplewombat42: command not found\n")
+    lines = served.cli("gotchas", "--failures", cwd=root).stdout.splitlines()
+    ids = [line.split()[0] for line in lines[::2] if "zlib" not in line]
+    assert (len(ids), ids[0] in served.cli("why", cwd=root).stdout) == (3, True)
+    assert ids[1] in served.cli("gotchas", "--unfixed", cwd=root).stdout
+
+    refused = served.cli("forget", *ids, "nothing")
+    assert (refused.returncode, "'nothing'" in refused.stderr, served.call("status")["pending"]) == (1, True, 2)
+    assert [record["id"] for record in served.cli_json("forget", *ids)] == ids
+    served.stop_daemon()
+    kept = b"".join(file.read_bytes() for file in served.data.glob("agentlearnd.*") if file.is_file())
+    assert [word for word in (b"zlib", b"uokka", b"umbat", b"ombat") if word in kept] == [b"zlib"]

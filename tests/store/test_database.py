@@ -7,9 +7,9 @@ import pytest
 
 from agentlearnd.core.errors import UserError
 from agentlearnd.core.fixes.steps import RunStep
-from agentlearnd.services.gotchas import catalog
+from agentlearnd.services.gotchas import forgetting
 from agentlearnd.services.sharing.exporting import export_page
-from agentlearnd.store import gotchas, schema, state, transfer
+from agentlearnd.store import database, diagnoses, gotchas, schema, state, transfer
 from agentlearnd.store.database import Database
 from tests.support.desk import NO_YAML, Desk
 from tests.support.seeding import gotcha_for, seed
@@ -52,7 +52,12 @@ def ask(path, query):
     ("damage", "saved"),
     [
         (lambda data: b"not a database" * 99, range(1)),
-        (lambda data: data[: len(data) // 2], range(200)),
+        (lambda data: data[: len(data) * 3 // 4], range(50, 200)),
+        (lambda data: data[:-4096], range(185, 201)),
+        (lambda data: bytes(8192) + data[8192:], [200]),
+        (lambda data: data[:60] + bytes(4) + data[64:], [200]),
+        (lambda data: data.replace(b"closed_at REAL", b"closed_at\xffREAL"), [200]),
+        (lambda data: data.replace(b"seen_at REAL", b"seen_it REAL"), [200]),
         (
             lambda data: (
                 data[: (at := data.rfind(b'"id":"000000000100"') // 4096 * 4096)] + bytes(4096) + data[at + 4096 :]
@@ -60,7 +65,7 @@ def ask(path, query):
             range(185, 200),
         ),
     ],
-    ids=["overwritten", "cut short", "one page"],
+    ids=["overwritten", "cut short", "last page", "first pages", "format", "schema", "column", "one page"],
 )
 def test_a_corrupt_database_is_set_aside_as_it_is(path, damage, saved):
     path.write_bytes(damaged := damage(path.read_bytes()))
@@ -118,7 +123,7 @@ async def test_forget_leaves_no_copy_in_any_file(app, user):
         return [name for name, data in files(app.places.data).items() if b"uokka" in data or b"ombat" in data]
 
     assert len(holders()) >= 2
-    await catalog.forget(app, desk.gotchas()[0]["id"])
+    await forgetting.forget(app, [desk.gotchas()[0]["id"]])
     assert holders() == []
 
 
@@ -132,3 +137,48 @@ def test_a_damaged_row_costs_only_itself(path, body):
         page = export_page(db.reader, "", (transfer.KINDS.index("gotcha"), ""))
         assert (len(page["lines"]), page["damaged"]) == (199, ["000000000017"])
         gotchas.redate(db.reader, -2, -1, 0)
+
+
+async def test_long_rows_history_and_the_wal_outlast_a_cut(app, user, tmp_path):
+    desk = Desk(app, user, user.project())
+    await desk.teach("pip install pyyaml")
+    await app.db.scrub()
+    long = replace(gotchas.get(app.db.reader, desk.gotchas()[0]["id"]), id="long", evidence="0123456789" * 2000)
+    await app.db.write(gotchas.save, long)  # It is only in the WAL.
+    cut = shutil.copytree(app.places.data, tmp_path / "cut") / app.db.path.name
+    cut.write_bytes(cut.read_bytes()[:-5000])
+    with closing(Database(cut)) as db:
+        assert "corrupt" in db.problems()[0]
+        assert (gotchas.count(db.reader), gotchas.get(db.reader, "long")) == (2, long)
+        assert [diagnosis.reason for diagnosis in diagnoses.of_project(db.reader, long.project)] == ["fixed"]
+
+
+@pytest.mark.parametrize(
+    ("change", "kept"),
+    [
+        (lambda db, other: db.unlink(), 0),
+        (lambda db, other: [file.unlink() for file in db.parent.glob("*.db*")], 0),
+        (lambda db, other: other.replace(db), 200),
+        (lambda db, other: db.with_name(f"{db.name}-wal").unlink(), 1),
+    ],
+    ids=["deleted", "all deleted", "replaced", "WAL deleted"],
+)
+async def test_a_file_that_goes_under_the_daemon_is_noticed(app, user, path, change, kept):
+    desk = Desk(app, user, user.project())
+    await desk.teach("pip install pyyaml")
+    change(app.db.path, path)
+    await desk.teach("./seed", command="./migrate", output="error: no table named quokkas")
+    assert ask(app.db.path, "SELECT count(*) FROM gotchas") == kept + 1
+    assert ["was deleted" in problem for problem in app.db.problems()] == ([] if kept else [True])
+
+
+async def test_the_failure_that_finds_the_disk_writable_again_gets_the_hint_that_waited(app, user, monkeypatch):
+    monkeypatch.setattr(database, "REOPEN_S", 0)
+    desk = Desk(app, user, user.project())
+    app.db.path.unlink()
+    app.db.path.mkdir()
+    await desk.teach("pip install pyyaml")
+    assert "cannot write to" in app.db.problems()[0]
+    app.db.path.rmdir()
+    app.refresh()
+    assert (await desk.run("python app.py", 1, NO_YAML)).hint["fix"] == "pip install pyyaml"

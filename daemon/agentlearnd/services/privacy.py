@@ -56,7 +56,10 @@ class Privacy:
         return [f"{file}: {problem}" for problem in (*rules.idle_patterns(), *rules.absent_directories())]
 
     def _read_pause(self) -> None:
-        self.paused |= state.get(self._app.db.reader, "paused") is not None
+        is_stored = state.get(self._app.db.reader, "paused") is not None
+        if self.paused and not is_stored and not self._app.db.write_problem:  # The file that held it is gone.
+            self._app.spawn(self.pause(True))
+        self.paused |= is_stored
 
     def _load(self) -> None:
         settings = self._app.settings.privacy

@@ -1,7 +1,8 @@
 """One database file, with a connection for each of the three ways it is used.
 
 When the file cannot be opened for writing it is still read, if it can be, and `recover` tries again. When it turns
-out to be corrupt, `recover` sets it aside and begins another.
+out to be corrupt, `recover` sets it aside and begins another. When it is deleted or replaced, `recover` opens what is
+there now.
 """
 
 import asyncio
@@ -47,6 +48,8 @@ class Database:
         self.on_reopen: list[Callable[[], None]] = []
         self._set_aside: tuple[Path, int] | None = None  # a corrupt predecessor, and the gotchas saved from it
         self._is_corrupt = False
+        self._inodes: dict[str, int] = {}  # of the files that the writer has open
+        self._was_deleted = False
         self._writer: Db | None = None
         self._read_thread = ThreadPoolExecutor(1, "sqlite-read")
         self._write_thread = ThreadPoolExecutor(1, "sqlite-write")
@@ -73,11 +76,14 @@ class Database:
         )
 
     def recover(self) -> None:
-        """Costs nothing while all is well."""
-        if self._is_corrupt or (self._writer is None and time.monotonic() - self._opened_at > REOPEN_S):
+        """Costs two stats while all is well."""
+        is_gone = any(_inode(name) != inode for name, inode in self._inodes.items())
+        if is_gone or self._is_corrupt or (self._writer is None and time.monotonic() - self._opened_at > REOPEN_S):
             for thread in (self._read_thread, self._write_thread):
                 thread.submit(lambda: None).result()
-            if self._is_corrupt:  # First, or closing would fold the WAL into the damaged file.
+            if is_gone:
+                self._let_go()
+            elif self._is_corrupt:  # First, or closing would fold the WAL into the damaged file.
                 with suppress(OSError):
                     self._set_aside = set_aside(self.path), -1
             self._is_corrupt = False
@@ -93,6 +99,8 @@ class Database:
         found = []
         if self.write_problem:
             found.append(f"{self.write_problem}; known fixes are still offered, and new ones wait in memory")
+        if self._was_deleted:
+            found.append(f"{self.path} was deleted or moved while the daemon ran, so an empty one was begun")
         if self._set_aside and self._set_aside[0].exists():
             aside, saved = self._set_aside
             found.append(
@@ -133,6 +141,18 @@ class Database:
         if self._writer and self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
             raise StorageError(f"it is deleted, but a copy stays in {self.path}-wal while another program reads that")
 
+    def _let_go(self) -> None:
+        """The old file gets what its WAL holds, wherever it is now. That WAL must not be read as another file's."""
+        self._was_deleted |= not self.path.exists()
+        with suppress(sqlite3.Error):
+            if self._writer:
+                self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        wal = f"{self.path}-wal"
+        is_ours = _inode(wal) == self._inodes.get(wal)  # A backup may have been put back with its own.
+        for suffix in ("-shm", "-wal") if is_ours else ("-shm",):
+            with suppress(OSError):
+                os.unlink(f"{self.path}{suffix}")
+
     def _open(self) -> None:
         self._opened_at = time.monotonic()
         try:
@@ -142,6 +162,7 @@ class Database:
             self._writer = connect(self.path, writes=True)
             self.reader, self._slow_reader = (connect(self.path, writes=False) for _ in range(2))
             self.write_problem = None
+            self._inodes = {name: inode for name in (str(self.path), f"{self.path}-wal") if (inode := _inode(name))}
         except (OSError, sqlite3.Error) as error:
             if self._writer:
                 self._writer.close()
@@ -159,14 +180,15 @@ class Database:
             raise PermissionError(errno.EACCES, "it is read-only")
         try:
             schema.migrate(self.path)
-            if self.path.stat().st_size > MAX_CHECKED_BYTES:
-                return True
             with closing(connect_untouched(self.path)) as db:
-                return bool(db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
-        except sqlite3.Error as error:
-            if is_corruption(error):
-                return False
-            raise
+                is_small = self.path.stat().st_size <= MAX_CHECKED_BYTES
+                return schema.is_whole(db) and (
+                    not is_small or db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok"
+                )
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:  # SQLite's message may quote a damaged byte.
+            if is_outage(error):
+                raise
+            return False
 
     def _open_for_reading(self, problem: str) -> None:
         self._writer, self.write_problem = None, problem
@@ -175,12 +197,19 @@ class Database:
     def _disconnect(self) -> None:
         for connection in filter(None, (self.reader, self._slow_reader, self._writer)):
             connection.close()
-        self._writer = None
+        self._writer, self._inodes = None, {}
+
+
+def _inode(name: str) -> int | None:
+    try:
+        return os.stat(name).st_ino
+    except OSError:
+        return None
 
 
 def _stand_in(path: Path) -> Db:
     """The file as it is, or else an empty database."""
-    with suppress(OSError, sqlite3.Error):
+    with suppress(OSError, sqlite3.Error, UnicodeDecodeError):
         db = connect_untouched(path)
         if schema.format_of(db) == schema.latest_format():
             return db

@@ -23,6 +23,20 @@ def get(db: Db, diagnosis_id: str) -> Diagnosis | None:
     return next(iter(_select(db, "WHERE id = ?", [diagnosis_id])), None)
 
 
+def with_prefix(db: Db, prefix: str) -> list[Diagnosis]:
+    return _select(db, "WHERE id >= ? AND id < ? ORDER BY id LIMIT 5", [prefix, prefix + "\uffff"])
+
+
+def erase(db: Db, diagnosis_id: str, project: str, fingerprint: str) -> None:
+    """With the other records of the same failure that taught nothing, and the hints that it got."""
+    chosen = "FROM diagnoses WHERE id = ?1 OR (project = ?2 AND fingerprint = ?3 AND gotcha_id IS NULL)"
+    values = (diagnosis_id, project, fingerprint)
+    db.execute(
+        f"DELETE FROM hints WHERE project = ?2 AND (session, command) IN (SELECT session, command {chosen})", values
+    )
+    db.execute(f"DELETE {chosen}", values)
+
+
 def of_project(db: Db, project: str, limit: int = -1, offset: int = 0) -> list[Diagnosis]:
     """The latest failure first."""
     return _select(db, "WHERE project = ? ORDER BY failed_at DESC, id LIMIT ? OFFSET ?", [project, limit, offset])
@@ -30,7 +44,7 @@ def of_project(db: Db, project: str, limit: int = -1, offset: int = 0) -> list[D
 
 def unfixed(db: Db, project: str, limit: int) -> list[dict[str, Any]]:
     """Flaky and never-fixed failures, the most frequent first."""
-    query = """SELECT root_cause AS error, command, reason, count(*) AS times, sum(failures) AS failures,
+    query = """SELECT id, root_cause AS error, command, reason, count(*) AS times, sum(failures) AS failures,
             max(failed_at) AS last_at
         FROM diagnoses WHERE project = ? AND reason IN ('flaky', 'never_fixed')
         GROUP BY fingerprint, reason ORDER BY times DESC, last_at DESC LIMIT ?"""

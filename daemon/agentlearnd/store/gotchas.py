@@ -42,17 +42,20 @@ def _select(db: Db, clause: str, values: Iterable[object]) -> list[Gotcha]:
     return [gotcha for (body,) in rows if (gotcha := parse(body))]
 
 
-def damaged(db: Db) -> list[str]:
-    """The ids of the rows that cannot be read. It reads the whole table."""
-    return [row[0] for row in db.execute("SELECT id, CAST(body AS BLOB) FROM gotchas") if parse(row[1]) is None]
-
-
 def get(db: Db, gotcha_id: str) -> Gotcha | None:
     return next(iter(_select(db, "WHERE id = ?", [gotcha_id])), None)
 
 
 def with_prefix(db: Db, prefix: str) -> list[Gotcha]:
     return _select(db, "WHERE id >= ? AND id < ? ORDER BY id LIMIT 5", [prefix, prefix + "\uffff"])
+
+
+def ids_with_prefix(db: Db, prefix: str) -> list[str]:
+    """Those of damaged rows too."""
+    rows = db.execute(
+        "SELECT id FROM gotchas WHERE id >= ? AND id < ? ORDER BY id LIMIT 5", (prefix, prefix + "\uffff")
+    )
+    return [row[0] for row in rows]
 
 
 def of_project(

@@ -1,8 +1,7 @@
-"""Takes a forgotten gotcha's words out of what is kept of agents' sessions in its project."""
+"""Takes forgotten words out of what is kept of agents' sessions in a project."""
 
 import orjson
 
-from agentlearnd.core.gotchas.gotcha import Gotcha
 from agentlearnd.core.gotchas.mentions import FORGOTTEN, Mentions
 from agentlearnd.store.database import Db
 
@@ -17,11 +16,9 @@ _TEXT = (
 )
 
 
-def erase(db: Db, gotcha: Gotcha) -> None:
-    mentions = Mentions(gotcha)
-
+def erase(db: Db, project: str, mentions: Mentions) -> None:
     def rows(table: str, columns: str, condition: str) -> list[tuple[int, str]]:
-        return db.execute(f"SELECT rowid, {columns} FROM {table} WHERE {condition}", (gotcha.project,)).fetchall()
+        return db.execute(f"SELECT rowid, {columns} FROM {table} WHERE {condition}", (project,)).fetchall()
 
     for table, column in _JSON:
         for rowid, text in rows(table, column, f"{_OF_PROJECT} AND {column} NOT NULL"):

@@ -30,6 +30,8 @@ def migrate(path: Path) -> None:
         found = format_of(db)
         if found > latest:
             raise UserError(f"{path} has format {found}, and this release reads up to {latest}; upgrade agentlearnd")
+        if found <= 0 and columns_by_table(db):
+            raise sqlite3.DatabaseError("it has tables, and no format")
         if 0 < found < latest:
             _back_up(db, path.with_name(f"{path.name}.v{found}.backup"))
     if found == latest:
@@ -52,6 +54,28 @@ def upgrade(db: Db, found: int) -> None:
     scripts = [file for n in range(found + 1, latest + 1) for file in sorted((MIGRATIONS / f"v{n}").glob("*.sql"))]
     body = "\n".join(file.read_text(encoding="utf-8") for file in scripts).replace(*_FORMAT_1_UPSERT)
     db.executescript(f"BEGIN;\n{body}\nPRAGMA user_version = {latest}; COMMIT;")
+
+
+def columns_by_table(db: Db) -> dict[str, list[str]]:
+    """In the order in which they were made, so that a table comes after those that it refers to."""
+    tables = db.execute("SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY rowid").fetchall()
+    query = "SELECT name FROM pragma_table_info(?)"
+    return {table: [row[0] for row in db.execute(query, (table,))] for (table,) in tables}
+
+
+def _expected_columns() -> dict[str, list[str]]:
+    with closing(connect(":memory:", writes=True)) as db:
+        try:
+            upgrade(db, 0)
+        except sqlite3.Error as error:
+            raise UserError(f"this Python's SQLite {sqlite3.sqlite_version} cannot be used: {error}") from error
+        return columns_by_table(db)
+
+
+def is_whole(db: Db) -> bool:
+    """Whether it has each table and column of today's format. One damaged byte can rename one."""
+    expected, found = _expected_columns(), columns_by_table(db)
+    return all(set(columns) <= set(found.get(table, ())) for table, columns in expected.items())
 
 
 def _back_up(db: Db, target: Path) -> None:

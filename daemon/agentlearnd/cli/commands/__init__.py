@@ -18,7 +18,7 @@ GROUPS = {
         "fix": "apply a known fix",
         "add": "write a gotcha yourself",
         "edit": "change, pin, expire or archive a gotcha",
-        "forget": "erase a gotcha",
+        "forget": "erase gotchas or failures",
         "stats": "failures, fixes and hints by week",
         "ui": "open the dashboard",
     },

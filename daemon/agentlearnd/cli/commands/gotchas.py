@@ -1,9 +1,11 @@
 """List this project's gotchas, best first."""
 
 import argparse
+from typing import Any
 
 from agentlearnd.cli.common import add_json_flag, ago, here, print_json
 from agentlearnd.cli.listing import count, print_gotchas
+from agentlearnd.core.text.terminal import one_line
 from agentlearnd.core.text.wording import counted
 from agentlearnd_client.autostart import call
 
@@ -14,11 +16,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--archived", "--all", action="store_true", help="include faded, expired and archived ones")
     parser.add_argument("--one-offs", action="store_true", help="include slips in your own code that were fixed once")
     parser.add_argument("--unfixed", action="store_true", help="list flaky and never-fixed failures instead")
+    parser.add_argument("--failures", action="store_true", help="list every stored failure instead, with its id")
     parser.add_argument("--limit", type=count, metavar="N", help=f"at most N (default: {SHOWN}, or all with --json)")
     add_json_flag(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.failures:
+        return _failures(args)
     if args.unfixed:
         return _unfixed(args)
     if args.json:
@@ -44,8 +49,30 @@ def _unfixed(args: argparse.Namespace) -> int:
     if args.json:
         return print_json(failures)
     for failure in failures:
-        print(f"{failure['times']}x {failure['reason'].replace('_', ' ')}: {failure['error']}")
+        print(f"{failure['id']}  {failure['times']}x {failure['reason'].replace('_', ' ')}: {failure['error']}")
         print(f"   in `{failure['command']}`, last {ago(failure['last_at'])}")
     if not failures:
         print("No failure here was flaky or left unfixed.")
+    return 0
+
+
+def _failures(args: argparse.Namespace) -> int:
+    """The pending ones, and then the closed ones, latest first."""
+    limit = SHOWN if args.limit is None and not args.json else args.limit
+    failures = [failure | {"reason": "pending"} for failure in call("pending", cwd=here())]
+    closed: list[dict[str, Any]] = []
+    while (limit is None or len(closed) < limit) and (
+        page := call("diagnoses", cwd=here(), limit=1000, offset=len(closed))
+    ):
+        closed += page
+    failures += [failure | {"error": failure["root_cause"]} for failure in closed]
+    if args.json:
+        return print_json(failures[:limit])
+    for failure in failures[:limit]:
+        print(f"{failure['id']}  {failure['reason'].replace('_', ' ')}: {one_line(failure['error'])}")
+        print(f"   in `{one_line(failure['command'])}`, {ago(failure['failed_at'])}")
+    if limit is not None and len(failures) > limit:
+        print("\nThere are more: raise --limit.")
+    if not failures:
+        print("No failure is stored here.")
     return 0

@@ -29,4 +29,6 @@ def run(args: argparse.Namespace) -> int:
         print(f"Learned as {last['gotcha']['id']}. The fix:\n  {last['gotcha']['fix']}")
     else:
         print(f"{'Dropped' if last['state'] == 'dropped' else 'Closed'}: {last['explanation']}.")
+    if not last.get("gotcha"):
+        print(f"`agentlearnd forget {last.get('diagnosis') or last['id']}` erases it.")
     return 0

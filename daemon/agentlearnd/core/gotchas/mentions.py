@@ -1,10 +1,10 @@
-"""Finds a gotcha's own words in other records, so that forgetting it leaves no copy."""
+"""Finds the words of a gotcha or a failure in other records, so that forgetting it leaves no copy."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from agentlearnd.core.commands import parse_line
-from agentlearnd.core.fixes.steps import ROOT, NoteStep, RerunStep, RunStep, VariableStep
+from agentlearnd.core.fixes.steps import ROOT, NoteStep, RerunStep, RunStep, Step, VariableStep
 from agentlearnd.core.gotchas.gotcha import Gotcha
 
 FORGOTTEN = "[forgotten]"
@@ -15,9 +15,17 @@ _BARE_PROGRAM = re.compile(r"[\w+-]*")
 
 
 class Mentions:
-    def __init__(self, gotcha: Gotcha) -> None:
-        patterns = [_pattern(text) for text in _texts(gotcha) if text.strip()]
+    def __init__(self, texts: Iterable[str]) -> None:
+        patterns = [_pattern(text) for text in texts if text.strip()]
         self._search = re.compile("|".join(patterns) or "(?!)").search
+
+    @classmethod
+    def of_gotcha(cls, gotcha: Gotcha) -> "Mentions":
+        return cls(_texts(gotcha.error, gotcha.command, (*gotcha.steps, *gotcha.attempts)))
+
+    @classmethod
+    def of_failure(cls, error: str, command: str) -> "Mentions":
+        return cls(_texts(error, command, ()))
 
     def within(self, text: str) -> bool:
         return self._search(text) is not None
@@ -31,9 +39,9 @@ class Mentions:
         return FORGOTTEN if isinstance(value, str) and self.within(value) else value
 
 
-def _texts(gotcha: Gotcha) -> Iterator[str]:
-    commands = [gotcha.command, parse_line(gotcha.command).main.text]
-    for step in (*gotcha.steps, *gotcha.attempts):
+def _texts(error: str, failed_line: str, steps: Iterable[Step]) -> Iterator[str]:
+    commands = [failed_line, parse_line(failed_line).main.text]
+    for step in steps:
         if isinstance(step, RunStep | RerunStep):
             commands.append(step.command)
         elif isinstance(step, NoteStep):
@@ -42,7 +50,7 @@ def _texts(gotcha: Gotcha) -> Iterator[str]:
             yield step.value
     # `make` alone tells nothing, and half of a project's history may hold it.
     yield from (command for command in commands if not _BARE_PROGRAM.fullmatch(command))
-    yield gotcha.error
+    yield error
 
 
 def _pattern(text: str) -> str:

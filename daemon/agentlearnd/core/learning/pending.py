@@ -8,6 +8,7 @@ from agentlearnd.core.commands.arguments import is_path
 from agentlearnd.core.commands.goals import Goal, Match, match
 from agentlearnd.core.diagnosis.cause import Cause
 from agentlearnd.core.fixes.steps import Step
+from agentlearnd.core.project import digest
 
 _FILE_NAME = re.compile(r"[\w.@/-]*\.[A-Za-z]\w{0,7}\b")
 
@@ -67,3 +68,8 @@ class Pending:
             key=lambda pair: (pair[1].moved, len(pair[1].added) + len(pair[1].removed) + pair[1].reordered),
             default=None,
         )
+
+
+def pending_id(project_id: str, pending: Pending) -> str:
+    """What `forget` knows it by."""
+    return digest(project_id, "pending", pending.cause.fingerprint)

@@ -113,6 +113,12 @@ class Tracker:
             closures += self._failed(run, run.cause, hint)
         return closures + self.expire(run.at)
 
+    def forget(self, fingerprint: str) -> None:
+        """Drops a failure without closing it, and its commands from what was tried on the others."""
+        commands = {goal.call.text for p in self.pending if p.cause.fingerprint == fingerprint for goal in p.goals}
+        self.pending[:] = [pending for pending in self.pending if pending.cause.fingerprint != fingerprint]
+        self._journal.changes = [change for change in self._journal.changes if change.goal.call.text not in commands]
+
     def expire(self, now: float) -> list[Closure]:
         return [
             self.close(pending, "never_fixed", now)

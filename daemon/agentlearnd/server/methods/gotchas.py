@@ -9,7 +9,7 @@ from agentlearnd.core.errors import UserError
 from agentlearnd.core.project import Project
 from agentlearnd.server.rpc import AbsolutePath, InProject, Params, method
 from agentlearnd.services.app import App
-from agentlearnd.services.gotchas import catalog
+from agentlearnd.services.gotchas import catalog, forgetting
 from agentlearnd.services.hints.feedback import give_feedback
 from agentlearnd.services.hints.recall import bring_up_to_date, occasion_of_text, offers_for
 from agentlearnd.services.learning.checkouts import Checkouts
@@ -152,9 +152,18 @@ async def edit(app: App, params: Edit) -> dict[str, Any]:
     return catalog.view(await catalog.edit(app, params.id, **changes), app.clock())
 
 
+class Forget(Params):
+    id: Text | None = None
+    ids: Annotated[tuple[Text, ...], Field(max_length=1000)] = ()
+
+
 @method("forget")
-async def forget(app: App, params: One) -> dict[str, Any]:
-    return catalog.view(await catalog.forget(app, params.id), app.clock())
+async def forget(app: App, params: Forget) -> dict[str, Any] | list[dict[str, Any]]:
+    """`id` is answered with what was erased, and `ids` with a list."""
+    if (params.id is None) == (not params.ids):
+        raise UserError('either "id" or "ids" is required')
+    erased = await forgetting.forget(app, params.ids if params.id is None else [params.id])
+    return erased if params.id is None else erased[0]
 
 
 class Feedback(One, InProject):

@@ -22,7 +22,7 @@ from agentlearnd.core.project import Project
 from agentlearnd.core.text.terminal import bounded, condensed, one_line, plain_text
 from agentlearnd.services.app import LIGHT_CHARS, App
 from agentlearnd.services.privacy import Privacy
-from agentlearnd.store import gotchas, guesses, mentions, projects
+from agentlearnd.store import gotchas, projects
 from agentlearnd.store.database import Db
 
 
@@ -132,12 +132,3 @@ async def edit(app: App, id_or_prefix: str, **fields: Any) -> Gotcha:
         return gotcha
 
     return await app.db.write(store)
-
-
-async def forget(app: App, id_or_prefix: str) -> Gotcha:
-    gotcha = find(app, id_or_prefix)
-    await app.db.write(mentions.erase, gotcha)
-    await app.db.write(guesses.forget_kin, gotcha)
-    await app.db.write(gotchas.erase, gotcha.id)
-    await app.db.scrub()
-    return gotcha

@@ -15,7 +15,7 @@ from agentlearnd.core.fixes.rendering import render_step
 from agentlearnd.core.hints.lines import hint_lines
 from agentlearnd.core.learning.closure import Closure
 from agentlearnd.core.learning.journal import Edit
-from agentlearnd.core.learning.pending import GivenHint, Pending
+from agentlearnd.core.learning.pending import GivenHint, Pending, pending_id
 from agentlearnd.core.learning.runs import Run, goals_of, may_have_failed, read_line, read_run
 from agentlearnd.core.learning.speakers import prints_only_its_work
 from agentlearnd.core.project import Project, relative_to
@@ -251,6 +251,7 @@ def _project_of(cwd: str, line: Line) -> Project:
 
 def _pending_view(checkout: Checkout, pending: Pending) -> dict[str, Any]:
     return {
+        "id": pending_id(checkout.project.id, pending),
         "error": pending.cause.error,
         "fingerprint": pending.cause.fingerprint,
         "category": pending.cause.category,

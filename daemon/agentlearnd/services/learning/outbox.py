@@ -26,9 +26,21 @@ class Outbox:
         self._flushing = asyncio.Lock()
         self._stored = 0
         self._pruned: tuple[int, float] | None = None
+        self._catching_up: asyncio.Task[None] | None = None
+        app.db.on_reopen.append(self._catch_up)
+        app.before_recall.append(self._caught_up)
 
     def add(self, project: Project, closure: Closure) -> None:
         self.waiting.append((project, closure))
+
+    def _catch_up(self) -> None:
+        if (self.waiting or self._flushing.locked()) and not self._app.db.write_problem:
+            self._catching_up = self._app.spawn(self.flush())
+
+    async def _caught_up(self, project: Project, session: str) -> None:
+        """The request that finds the database writable again may need a lesson that waited for it."""
+        if self._catching_up and not self._catching_up.done():
+            await asyncio.wait([self._catching_up])
 
     async def flush(self) -> None:
         """Whatever gathers during one write shares the next transaction."""
