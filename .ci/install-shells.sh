@@ -18,8 +18,9 @@ conda starship starship
 conda bash44 bash=4.4.18
 conda bash50 bash=5.0.018
 
-# Neither Debian 12 nor conda-forge has bash-preexec. It ships in its author's bashhub client, which is only unpacked.
+# Neither Debian 12 nor conda-forge has bash-preexec. Its author ships it in bashhub, on PyPI, which is only unpacked.
 if [ ! -e "$root/bash-preexec.sh" ]; then
     python3 -m pip install --quiet --no-deps --only-binary :all: --target "$root/bashhub" bashhub==3.2.0
     cp "$root/bashhub/bashhub/shell/deps/bash-preexec.sh" "$root/"
 fi
+echo "33de4e70ee84981d46e7d8a0e3105f1dd9affc9c4178594446cd96e7ef3b2752  $root/bash-preexec.sh" | sha256sum --check --quiet

@@ -53,13 +53,19 @@ export AGENTLEARND_SHELL=bash AGENTLEARND_PID=$$ AGENTLEARND_LINES=0
 __agentlearnd_mode=$AGENTLEARND_MODE __agentlearnd_session=$AGENTLEARND_SESSION
 __agentlearnd_channel=$AGENTLEARND_CHANNEL __agentlearnd_inbox=$AGENTLEARND_INBOX
 __agentlearnd_serial=0 __agentlearnd_at_prompt='' __agentlearnd_at_start=() __agentlearnd_old=''
-__agentlearnd_due='' __agentlearnd_settled=never
+__agentlearnd_due='' __agentlearnd_settled=never __agentlearnd_untrapped=''
 ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) || __agentlearnd_old=1
 
 # Our entries in PROMPT_COMMAND. A command has a line to itself, which is how DEBUG traps tell it from the user's.
 # The redirection hides `set -x`, and the `&&` keeps a status that is passed on from tripping `set -e`.
-__agentlearnd_hook=$'{\n__agentlearnd_prompt\n} &>/dev/null'${__agentlearnd_old:+$' &&\nbuiltin true'}
-# The guard comes last. It notes the history number in a subscript, and a loop over no words trips no trap.
+__agentlearnd_hook=$'{\n__agentlearnd_prompt\n} &>/dev/null &&\nbuiltin true'
+# A loop over no words trips no trap. So where there is one, the hook is skipped after an empty line.
+# shellcheck disable=SC2016
+[[ -n $__agentlearnd_old ]] || __agentlearnd_hook='for __agentlearnd_ in ${__agentlearnd_at_start[0]:-$__agentlearnd_untrapped}
+do
+__agentlearnd_prompt
+done &>/dev/null'
+# The guard comes last. It notes the history number in a subscript.
 # Its body runs only if the hook did not, or if PROMPT_COMMAND has changed.
 # shellcheck disable=SC2016
 __agentlearnd_guard='for __agentlearnd_due in ${__agentlearnd_none[__agentlearnd_at_prompt=${HISTCMD:-0},0]-} ${__agentlearnd_at_start[0]:-$__agentlearnd_due}
@@ -167,11 +173,14 @@ __agentlearnd_install() {
     if [[ -n $__agentlearnd_old ]]; then
         # One string, in which only the first command sees the status. The others may change the history after us.
         # bash-preexec insists on that place, and passes the status on.
-        local hook=$__agentlearnd_hook
-        if [[ ${PROMPT_COMMAND-} != "$hook"* && ${PROMPT_COMMAND-} != __bp_*"$hook"* ]]; then
-            PROMPT_COMMAND=$hook$'\n'${PROMPT_COMMAND:+${PROMPT_COMMAND//"$hook"/:}}
+        local hook=$__agentlearnd_hook name=PROMPT_COMMAND
+        # VS Code runs the earlier string from an entry of its own, and takes anything else for a command.
+        [[ ${PROMPT_COMMAND-} != __vsc_prompt_cmd_original ]] || name=__vsc_original_prompt_command
+        local -n entries=$name
+        if [[ ${entries-} != "$hook"* && ${entries-} != __bp_*"$hook"* ]]; then
+            entries=$hook$'\n'${entries:+${entries//"$hook"/:}}
         fi
-        [[ $PROMPT_COMMAND == "$hook"$'\n' ]] || __agentlearnd_at_prompt=''
+        [[ $entries == "$hook"$'\n' ]] || __agentlearnd_at_prompt=''
     elif [[ ${!PROMPT_COMMAND[*]}${PROMPT_COMMAND[*]-} != "$__agentlearnd_settled" ]]; then
         PROMPT_COMMAND[7771]=$__agentlearnd_guard __agentlearnd_due=1
     fi
@@ -189,7 +198,9 @@ __agentlearnd_settle() {
             __others+=("${__entry//"$__agentlearnd_hook"/:}")
         fi
     done
+    __agentlearnd_untrapped=''
     if [[ -z $1 ]]; then
+        __agentlearnd_untrapped=1
         # Element 0 stays free for those who assign a string.
         PROMPT_COMMAND=("${__others[@]}" [7770]="$__agentlearnd_hook" "$__agentlearnd_guard")
     else

@@ -62,6 +62,7 @@ class Helper:
                 report["output"] = pane.output_of(command.typed).partition(f"{PREFIX} for `")[0]  # a late hint
             else:
                 self._link.questions.passed(str(report["command"]))
+            report["output_seen"] = bool(report["output"])
             wants_hint = bool(record["waits"] or report["output"])
             self._link.report(report, wants_hint, waits=bool(record["waits"]))
         self._waiting_hook = record["key"] if record["waits"] else ""

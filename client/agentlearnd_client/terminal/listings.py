@@ -1,7 +1,7 @@
 """Reads the shells' own listings of exports and aliases, and says what changed."""
 
 MAX_VALUE_CHARS = 8192
-_BOOKKEEPING = "PWD OLDPWD _ SHLVL LINES COLUMNS PS0 PS1 PROMPT_COMMAND CMD_DURATION LS_COLORS".split()
+_BOOKKEEPING = "PWD OLDPWD _ SHLVL LINES COLUMNS PS0 PS1 PROMPT_COMMAND HISTCONTROL CMD_DURATION LS_COLORS".split()
 _BOOKKEEPING_PREFIXES = ("DIRENV_", "__", "AGENTLEARND_", "STARSHIP_", "ATUIN_", "_ZO_", "_P9K_", "MCFLY_", "POSH_")
 # When one of these changes, a tool has set the variables from a prompt hook of its own.
 _TOOL_STATE = ("DIRENV_DIFF", "__MISE_DIFF")

@@ -31,7 +31,7 @@ class Relay(Pump):
     ) -> None:
         # Like an interactive shell, it outlasts all of these but the hang-up.
         super().__init__(terminal, pty, child, (signal.SIGHUP, signal.SIGTERM, *KEY_SIGNALS))
-        self._outer_pid, self._title = outer_pid, title
+        self._session, self._outer_pid, self._title = session, outer_pid, title
         self._marks = Marks(session.name)
         self._records = Records(session.fd, session.name)
         self._pieces: list[bytes | str] = []  # read, but held back until the hint is in
@@ -65,6 +65,8 @@ class Relay(Pump):
 
     def on_input(self, data: bytes) -> None:
         self._observe(lambda observer: observer.typed(data))
+        if b"\r" in data and (self._observer is None or self._title.has_missed_prompt()):
+            self._session.set_heard(False)
 
     def on_signal(self, number: int) -> None:
         self.hung_up |= number == signal.SIGHUP
@@ -124,6 +126,7 @@ class Relay(Pump):
             self._observe(lambda observer: observer.mark(piece))
             if self._observer is None:
                 self._records.waiting.clear()
+            self._session.set_heard(self._observer is not None)
         else:
             self.show(piece)
             self._observe(lambda observer: observer.output(piece))

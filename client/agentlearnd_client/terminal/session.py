@@ -6,7 +6,8 @@ import os
 from agentlearnd_client import places
 from agentlearnd_client.terminal.origin import has_proc
 
-_FILES = ("channel", "replies", "inbox")
+UNHEARD = "unheard"  # While this file exists, what is typed in the terminal is not reported.
+_FILES = ("channel", "replies", "inbox", UNHEARD)
 # Should we be killed and our pid reused, the hooks must not find some other pipe under our path in /proc.
 _UNUSUAL_FD = 217
 
@@ -38,6 +39,7 @@ class Session:
         made, self.directory = self.directory, os.path.join(_root(), self.name)
         if not self.is_mine:
             os.rename(made, self.directory)
+        self._is_heard = True
         self.inbox = f"{self.directory}/inbox"
         # This path vanishes with its reader, and cannot be deleted or created as a file.
         through_proc = f"/proc/{owner}/fd/{self.fd}"
@@ -55,6 +57,15 @@ class Session:
             return
         os.write(inbox, os.fsencode(code))
         os.close(inbox)
+
+    def set_heard(self, is_heard: bool) -> None:
+        """For `doctor`."""
+        if is_heard != self._is_heard:
+            self._is_heard, path = is_heard, f"{self.directory}/{UNHEARD}"
+            try:
+                os.unlink(path) if is_heard else os.close(os.open(path, os.O_CREAT, 0o600))
+            except OSError:
+                return
 
     def remove(self) -> None:
         _remove(self.directory)

@@ -25,7 +25,7 @@ class Title:
     def __init__(self, terminal: Terminal, pty: Pty, twin: int, shell: str) -> None:
         self._terminal, self._pty, self._twin = terminal, pty, twin
         self._idle_name = f"{shell} (agentlearnd relay)"  # An IDE takes a child that is no shell for a running command.
-        self._looks = 0
+        self._looks = self._shell_pid = 0
         self._next_look: float | None = None
         self._directory = ""
         self._shown = (0, "", "")  # whom the stand-in stands for: a pid, name and directory
@@ -39,7 +39,7 @@ class Title:
         return None if self._next_look is None else max(self._next_look - time.monotonic(), 0)
 
     def at_prompt(self, directory: str, shell_pid: int) -> None:
-        self._next_look = None
+        self._next_look, self._shell_pid = None, shell_pid
         self._follow(directory, shell_pid)
 
     def at_start(self) -> None:
@@ -55,6 +55,11 @@ class Title:
             except OSError:
                 directory = self._directory  # It has gone, or is another user's.
             self._follow(directory, leader)
+
+    def has_missed_prompt(self) -> bool:
+        """Whether the shell's line editor is reading, though the last command has not been seen to end."""
+        is_editing = self._next_look is not None and not self._pty.local_modes() & termios.ICANON
+        return is_editing and self._pty.foreground() == self._shell_pid
 
     def show_shell(self) -> None:
         if self._stand_in:

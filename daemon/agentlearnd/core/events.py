@@ -36,6 +36,7 @@ class CommandFinished(_Event):
     command: str
     exit_code: int | None
     output: str = ""
+    output_seen: bool = True  # If not, an empty output says nothing about what was printed.
     env: Mapping[str, str | None] = field(default_factory=dict)  # changed by this command; None for unset
     duration_ms: float | None = None
     pipestatus: tuple[int, ...] = ()

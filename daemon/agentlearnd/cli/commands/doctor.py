@@ -12,6 +12,7 @@ from agentlearnd.cli.completions import completion_script
 from agentlearnd.config.places import find_places
 from agentlearnd.core.text.terminal import one_line
 from agentlearnd.core.text.wording import counted
+from agentlearnd.services.doctor import this_shell
 from agentlearnd.services.doctor.findings import Finding
 from agentlearnd.services.doctor.hooks import check_hooks
 from agentlearnd.services.doctor.state import check_daemon, check_environment
@@ -25,15 +26,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     places, findings = find_places(), []
-    for finding in chain(check_environment(places), check_daemon(places), check_hooks(completion_script)):
+    for finding in chain(
+        check_environment(places), this_shell.check_this_shell(), check_daemon(places), check_hooks(completion_script)
+    ):
         findings.append(finding)
         if not args.json:
             _show(finding)
     failed = sum(finding.state == "failed" for finding in findings)
     if args.json:
         print_json([asdict(finding) for finding in findings])
+    elif failed:
+        print(f"\n{counted(failed, 'check')} failed.")
+    elif any(finding.check == this_shell.CHECK and finding.state == "note" for finding in findings):
+        print("\nNo check failed, but see the note on this shell.")
     else:
-        print(f"\n{counted(failed, 'check')} failed." if failed else "\nAll is well.")
+        print("\nAll is well.")
     return 1 if failed else 0
 
 

@@ -3,6 +3,8 @@
 import argparse
 
 from agentlearnd.cli.common import add_json_flag, ago, here, print_json
+from agentlearnd.core.diagnosis.silence import UNSEEN_OUTPUT
+from agentlearnd.services.doctor.this_shell import unseen_output
 from agentlearnd_client.autostart import call
 
 
@@ -20,6 +22,8 @@ def run(args: argparse.Namespace) -> int:
         return 0
     times = "" if last["failures"] == 1 else f" {last['failures']} times, first"
     print(f"`{last['command']}` failed{times} {ago(last['failed_at'])}:\n  {last['error']}")
+    if last["error"].endswith(UNSEEN_OUTPUT):
+        _explain_unseen_output()
     if last["state"] == "pending":
         progress = "It has got past this error, and the fix" if last["provisional"] else "The fix"
         print(f"Still pending. {progress} is learned once the command passes.")
@@ -32,3 +36,11 @@ def run(args: argparse.Namespace) -> int:
     if not last.get("gotcha"):
         print(f"`agentlearnd forget {last.get('diagnosis') or last['id']}` erases it.")
     return 0
+
+
+def _explain_unseen_output() -> None:
+    print("Without its output, one error of this command cannot be told from another.")
+    if unseen := unseen_output():
+        print(f"Output is not seen in this terminal, because {unseen[0]}: {unseen[1]}.")
+    else:
+        print("`agentlearnd doctor`, in the terminal where it ran, says why.")

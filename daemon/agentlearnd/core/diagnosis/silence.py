@@ -8,13 +8,15 @@ from agentlearnd.core.diagnosis.wording import is_progress
 from agentlearnd.core.text.scanning import regex
 
 NO_ERROR_SHOWN = "no error is in view"
-_SILENT = r"`.*` exited with (-?\d+|None) and printed (?:nothing|no error)"
+UNSEEN_OUTPUT = "; its output was not seen"
+_SILENT = rf"`.*` exited with (-?\d+|None)(?: and printed nothing| and (?:printed|showed) no error|{UNSEEN_OUTPUT})"
 
 
-def naming_the_call(cause: Cause | None, call: str, tool: str, exit_code: int | None) -> Cause:
+def naming_the_call(cause: Cause | None, call: str, tool: str, exit_code: int | None, output_seen: bool) -> Cause:
     """Returns the cause of a failed call. `call` is its text on one short line."""
     if cause is None:
-        return _silent(f"`{call}` exited with {exit_code} and printed nothing", tool)
+        ending = " and showed no error" if output_seen else UNSEEN_OUTPUT  # It may have printed one to a file.
+        return _silent(f"`{call}` exited with {exit_code}{ending}", tool)
     if cause.error == NO_ERROR_SHOWN and cause.anonymous:
         return replace(cause, error=f"`{call}` failed, and {NO_ERROR_SHOWN}")
     if cause.error == NO_ERROR_SHOWN or (cause.evidence == cause.error and is_progress(cause.error)):

@@ -122,7 +122,7 @@ def read_run(event: CommandFinished, root: str, redactor: Redactor, harmless: Ha
     if unsure and cause and cause.vague:  # It could never show that the run failed.
         cause = None
     if verdict is Verdict.FAILED:
-        cause = naming_the_call(cause, clip(one_line(call.text), 240), call.tool, event.exit_code)
+        cause = naming_the_call(cause, clip(one_line(call.text), 240), call.tool, event.exit_code, event.output_seen)
         if cause.vague and call.effect is Effect.QUERY and not call.script and call.tool != "git":
             # Its status is an answer: nothing found, or false.
             cause, parts[index] = None, (focus := Part(focus.goal, Verdict.INTERRUPTED))

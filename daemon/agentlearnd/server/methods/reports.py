@@ -52,6 +52,7 @@ class Started(InProject):
 class Report(Started):
     exit_code: ExitCode | None
     output: str = ""
+    output_seen: bool = True
     env: Annotated[dict[Name, str | None], Field(max_length=5000)] | None = None
     duration_ms: NonNegativeFloat | None = None
     finished_at: float | None = None
@@ -82,6 +83,7 @@ async def report(app: App, params: Report) -> dict[str, Any]:
         command=params.command,
         exit_code=params.exit_code,
         output=params.output,
+        output_seen=params.output_seen,
         env=params.env or {},
         duration_ms=params.duration_ms,
         pipestatus=params.pipestatus or (),

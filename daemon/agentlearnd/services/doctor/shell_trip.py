@@ -98,4 +98,10 @@ def _reach_prompt(terminal: _Terminal, shell: str, inboxes: Callable[[], list[Pa
         return False
     inbox.write_text(f"HISTFILE={shlex.quote(str(home / 'history'))}\n")
     terminal.type("\r" if _EDITOR_READY in terminal.shown else "\x03")  # The hook runs its inbox at the next prompt.
-    return terminal.wait(lambda: inbox.exists() and not inbox.stat().st_size)
+
+    def has_run() -> bool:
+        return inbox.exists() and not inbox.stat().st_size
+
+    if shell == "bash" and _EDITOR_READY in terminal.shown and not terminal.wait(has_run, 1):
+        terminal.type(" :\r")  # Beside a DEBUG trap it runs only after a command, and before the history is saved.
+    return terminal.wait(has_run)
