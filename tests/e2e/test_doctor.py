@@ -34,7 +34,7 @@ def test_every_link_gets_a_round_trip_that_leaves_nothing_behind(user):
     need("zsh"), need("fish")
     files = {
         ".profile": "",
-        ".bashrc": "PROMPT_COMMAND='history -a'\n",
+        ".bashrc": "PROMPT_COMMAND='history -a'; trap : DEBUG\n",
         ".zshrc": "HISTFILE=~/.zsh_history SAVEHIST=9\nsetopt share_history\n",
         ".config/fish/config.fish": "",
         ".local/share/fish/generated_completions/none": "",
