@@ -8,6 +8,7 @@ const CLIENT = ["agentlearnd", "hook", "opencode"]
 const TIMEOUT_MS = 10_000
 const MAX_SESSIONS = 64
 const MAX_LISTENERS = 4
+const MAX_FAILURES = 256
 const EVENTS = /^(session\.(idle|deleted)|(permission|question)\.(asked|replied|rejected))$/
 // `opencode run` exits as soon as its turn ends, so nothing can be started after that.
 const ONE_TURN = process.argv.slice(2).includes("run")
@@ -32,6 +33,7 @@ export const Agentlearnd = async ({ client, directory }) => {
   if (!["", "0"].includes(process.env.AGENTLEARND_DISABLE ?? "")) return {}
   const sessions = new Map()
   const listeners = new Map()
+  const failures = new Map() // what was added to each call that threw, by the id of its part
   let events = Promise.resolve() // opencode does not wait for them, and the daemon must get them in order.
 
   function known(id) {
@@ -83,6 +85,13 @@ export const Agentlearnd = async ({ client, directory }) => {
     if (reply.refusal) throw new Error(reply.refusal)
   }
 
+  async function reportFailure({ id, sessionID, tool, callID, state }) {
+    const reply = await send("tool.failed", sessionID, { tool, callID, args: state.input }, { error: state.error })
+    failures.set(id, reply.context)
+    if (failures.size > MAX_FAILURES) failures.delete(failures.keys().next().value)
+    await obey(sessionID, reply)
+  }
+
   return {
     "chat.message": async (input, output) => {
       const session = known(input.sessionID)
@@ -101,6 +110,18 @@ export const Agentlearnd = async ({ client, directory }) => {
     "experimental.chat.system.transform": async (input, output) => {
       const briefing = sessions.get(input.sessionID)?.briefing
       if (briefing) output.system.push(briefing)
+    },
+    // A tool that throws, as an edit that matches nothing does, gets no callback after it. What is added here is not
+    // stored, so it is added to each later request again.
+    "experimental.chat.messages.transform": async (_, { messages }) => {
+      for (const message of messages) {
+        for (const part of message.parts) {
+          if (part.type !== "tool" || part.state.status !== "error") continue
+          if (message === messages.at(-1) && !failures.has(part.id)) await reportFailure(part)
+          const context = failures.get(part.id)
+          if (context && !part.state.error.endsWith(context)) part.state.error += `\n\n${context}`
+        }
+      }
     },
     "tool.execute.before": async (input, output) => {
       await finish(input.sessionID, await send("tool.execute.before", input.sessionID, input, output))

@@ -9,6 +9,7 @@ READ = (2, "read", "mode=broken", False)
 EDIT = (3, "edit", "done", False)
 INSTALL = (4, "install", "up to date", False)
 SLEEP = (5, "wait", "", False)
+STATUS = (8, "git", "nothing to commit", False)
 BAD_EDIT = (6, "edit", "no such passage", True)
 
 
@@ -30,6 +31,11 @@ def test_calls_that_change_nothing_do_not_end_a_streak(calls):
     "calls",
     [
         [TEST, EDIT] * 5,
+        [STATUS] * 5,
+        [STATUS, READ, READ, STATUS, INSTALL] * 8,
+        [STATUS, (9, "git", "", False)] * 5,
+        [(1, "test", "12 passed", False)] * 5,
+        [READ, STATUS, TEST, READ, STATUS, READ],
         [TEST, SLEEP] * 5,
         [SLEEP] * 5,
         [(7, "status", "in progress", False)] * 5,
@@ -42,6 +48,26 @@ def test_calls_that_change_nothing_do_not_end_a_streak(calls):
 )
 def test_progress_and_polling_are_not_stuck(calls):
     assert not any(verdicts(*calls))
+
+
+def test_a_call_that_works_is_stuck_only_when_nothing_else_is_done():
+    assert verdicts(*[STATUS] * 6)[-1] == Stuck(6)
+    assert verdicts(*[READ] * 3)[-1] == Stuck(3)
+    assert verdicts(*[STATUS, INSTALL] * 6)[-1] == Stuck(6, partner=8)
+
+
+def test_a_failure_behind_a_pipe_is_a_failure():
+    piped = (1, "test", "FAILED test_a.py::test_b\n1 failed, 3 passed in 0.2s", False)
+    assert verdicts(piped, READ, piped, piped)[-1] == Stuck(3)
+
+
+def test_routine_repeats_are_no_loops_even_without_their_results():
+    for recorded in (True, False):
+        finder = LoopFinder()
+        for turn, edit in enumerate(range(10, 14)):
+            finder.feed(1, "lint", "1 issue" if recorded else None, failed=True, turn=turn)
+            finder.feed(edit, "edit", "done" if recorded else None, failed=False, turn=turn)
+        assert [loop.is_routine for loop in finder.repeated().values()] == [True]
 
 
 def test_two_calls_that_take_turns_are_stuck():
@@ -85,5 +111,5 @@ def test_the_report_holds_every_call_made_three_times(calls):
     for turn, (key, kind, result, failed) in enumerate(calls):
         finder.feed(key, kind, result, failed=failed, turn=turn)
     expected = {c[0]: [n for n, call in enumerate(calls) if call == c] for c in calls if calls.count(c) >= 3}
-    assert {key: loop.turns for key, loop in finder.loops().items()} == expected
-    assert all(loop.stuck_repetitions <= len(loop.turns) for loop in finder.loops().values())
+    assert {key: loop.turns for key, loop in finder.repeated().items()} == expected
+    assert all(loop.stuck_repetitions <= len(loop.turns) for loop in finder.repeated().values())

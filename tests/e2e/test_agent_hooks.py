@@ -1,5 +1,6 @@
 """The real agent CLIs, with our hooks installed, against the scripted model."""
 
+import re
 import shlex
 import sys
 
@@ -8,7 +9,7 @@ import pytest
 from agentlearnd.harnesses.installing import installer
 from tests.support.agent_clis import HARNESSES, AgentCli
 from tests.support.hooked import receipt, settled
-from tests.support.model import Edit, Model, Say, Shell
+from tests.support.model import Edit, Model, Say, Shell, Tool
 from tests.support.terminal import open_shell
 from tests.support.user import wait_for
 
@@ -20,6 +21,22 @@ echo '1 passed'
 """,
     "build.sh": "test -d out || { echo 'error: the output directory out is missing' >&2; exit 2; }\n",
 }
+LISTING = {
+    "claude-code": Tool("mcp__agentlearnd__list_gotchas", {}),
+    "codex": Tool("exec", "text(await tools.mcp__agentlearnd__list_gotchas({}))"),
+    "opencode": Tool("agentlearnd_list_gotchas", {}),
+    "gemini": Tool("mcp_agentlearnd_list_gotchas", {}),
+}
+
+
+def script(harness, test, bad_edit):
+    """A loop of tests, a loop of edits that match nothing, and calls to our MCP server until it has started."""
+    read = Tool("Read", {"file_path": str(bad_edit.path)}) if harness == "claude-code" else Shell("cat app.conf")
+
+    def ask_until_answered(request):
+        return Say("Found it.") if "track_record" in request.text else LISTING[harness]
+
+    return [*[test] * 3, read, *[bad_edit] * 4, *[ask_until_answered] * 200]
 
 
 @pytest.mark.parametrize("harness", HARNESSES)
@@ -27,9 +44,9 @@ def test_a_fix_from_one_session_reaches_the_next_and_a_loop_is_ended(served, har
     root = served.project(files=FILES)
     test = Shell("sh test.sh")
     with Model(test, Edit(root / "app.conf", "mode=broken", "mode=ok"), test) as model:
-        agent = AgentCli(harness, served, model).install_hooks()
-        agent.run("Make the test pass.", root)
-        assert not model.saw("agentlearnd:")
+        agent = AgentCli(harness, served, model).set_up()
+        agent.run("Make the test pass.", root, *(["--ephemeral"] if harness == "codex" else []))
+        assert not model.saw("\nagentlearnd: ")
         (gotcha,) = served.call("gotchas", cwd=root)
         assert (gotcha["error"], gotcha["occurrences"]) == ("error: unsupported mode in app.conf", 1)
         assert "app.conf" in gotcha["fix"]
@@ -38,18 +55,19 @@ def test_a_fix_from_one_session_reaches_the_next_and_a_loop_is_ended(served, har
         for session in "ab":
             served.report(root, "sh build.sh", 2, "error: the output directory out is missing", session)
             served.report(root, "OUT=dist sh build.sh", session=session)
-        looping = [lambda request: Say("Stuck.") if "you have repeated" in request.text else test] * 8
-        model.play(*looping, otherwise=Say("Never told."))
-        assert "Stuck." in agent.run("Run the test.", root)
+        model.play(*script(harness, test, Edit(root / "app.conf", "mode=other", "mode=ok")))
+        assert "Found it." in agent.run("Run the test.", root)
 
     first, after_failure, *_ = model.requests
     assert "OUT=dist" in first.text
     assert gotcha["fix"] not in first.text
     assert gotcha["fix"] in after_failure.text
-    assert len(model.requests) == 4
-    (nudge,) = served.call("agent.receipts", cwd=root)
-    assert settled(served, nudge["id"])["state"] == "accepted"
-    wait_for(lambda: receipt(served, nudge["id"])["loop_ended"], "the end of the loop to be recorded")
+    told = [len(re.findall("you have repeated", request.text)) for request in model.requests]
+    assert (told.index(1), told.index(2)) == (3, 8 if harness == "codex" else 7)
+    assert re.search(r"repeated `\w+ \S*app.conf` 3 times", model.requests[-1].text)
+    for nudge in served.call("agent.receipts", cwd=root):
+        assert settled(served, nudge["id"])["state"] == "accepted"
+        wait_for(lambda id=nudge["id"]: receipt(served, id)["loop_ended"], "the end of the loop to be recorded")
 
 
 @pytest.mark.parametrize("harness", ["claude-code", "codex"])

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from tests.support.agent_clis import HARNESSES
-from tests.support.model import Model, Say, Shell, Tool
+from tests.support.model import Edit, Model, Say, Shell, Tool
 from tests.support.steering import Gate, Steering, hold
 from tests.support.terminal import is_running
-from tests.support.user import wait_for
+from tests.support.user import wait_for, write_files
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 QUESTION_TOOLS = {"claude-code": "AskUserQuestion", "opencode": "question", "codex": "request_user_input"}
@@ -278,3 +278,23 @@ def test_with_hooks_installed_a_loop_is_ended_through_the_runner(claude, served,
     daemon = served.call("status")["pid"]
     claude.send("stop")
     assert is_running(daemon)
+
+
+def test_gemini_learns_is_hinted_and_is_nudged_although_its_tools_fire_no_hooks(served, model):
+    agent = Steering("gemini", served, model)
+    agent.agent.install_hooks()
+    agent.args = "--yolo"
+    check = "grep -q mode=ok app.conf || { echo 'error: unsupported mode in app.conf' >&2; exit 3; }\n"
+    build = "echo 'error: the output directory out is missing' >&2; exit 2\n"
+    write_files(agent.root, {"app.conf": "mode=broken\n", "test.sh": check, "build.sh": build})
+    served.teach(agent.root, "sh build.sh", "error: the output directory out is missing", "mkdir out")
+    test, gate = Shell("sh test.sh"), Gate(Say("Never told."))
+    model.play(test, Edit(agent.root / "app.conf", "mode=broken", "mode=ok"), test, *[Shell("sh build.sh")] * 3, gate)
+    agent.start("Go.")
+    model.wait_for("you have repeated `sh build.sh` 3 times")
+    gate.open()
+
+    before, hinted = model.requests[3:5]
+    assert "mkdir out" not in before.text and "mkdir out" in hinted.text
+    assert hinted.body["contents"][1:-3] == before.body["contents"][1:]  # The calls and their results are intact.
+    assert any("app.conf" in gotcha["fix"] for gotcha in served.call("gotchas", cwd=agent.root))

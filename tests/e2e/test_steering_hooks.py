@@ -54,6 +54,14 @@ class Remote:
             return self.sent[-1]
 
 
+def test_a_steer_reaches_gemini_with_a_result_that_is_an_error(served):
+    root, remote = served.project(), Remote(served)
+    with Model(remote.during(Tool("read_file", {"file_path": "missing"}), "steer", "MARK_steer")) as model:
+        AgentCli("gemini", served, model).install_hooks().run("Read it.", root)
+    assert remote.outcomes() == ["live_steer"]
+    assert "File not found" in model.requests[1].text and "MARK_steer" in model.requests[1].text
+
+
 @pytest.mark.parametrize("harness", HARNESSES)
 def test_a_headless_session_is_steered_redirected_followed_up_and_stopped(served, harness):
     root, remote = served.project(), Remote(served)

@@ -219,5 +219,5 @@ def test_a_call_is_named_without_file_content_or_typed_keys(tmp_path):
         "write_stdin session_id=7": {"tool": "write_stdin", "args": {"session_id": 7, "chars": "hunter2"}},
         "login user=me password=[redacted]": {"tool": "login", "args": {"user": "me", "password": "hunter2"}},
     }
-    (found,), _ = digest(write_rows(tmp_path / "calls.jsonl", [*calls.values()] * 3))
+    (found,), _ = digest(write_rows(tmp_path / "calls.jsonl", [call for call in calls.values() for _ in range(3)]))
     assert [loop["call"] for loop in found["loops"]] == list(calls)

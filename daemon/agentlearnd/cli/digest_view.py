@@ -25,7 +25,6 @@ def describe(digest: dict[str, Any]) -> str:
     growth = f"{context['first']:,} to {context['last']:,}, peak {context['peak']:,}"
     if digest["compactions"]:
         growth += f", {counted(digest['compactions'], 'compaction')}"
-    loops = [_loop(loop) for loop in digest["loops"]]
     rows = {
         "where": [", ".join(where)] if where else [],
         "calls": [
@@ -38,13 +37,21 @@ def describe(digest: dict[str, Any]) -> str:
             counted(digest["output_chars"], "character"),
             *(f"{big['chars']:>9,}  turn {big['turn']:<4} {big['call']}" for big in digest["largest_outputs"]),
         ],
-        "loops": loops[:_SHOWN_LOOPS] + [f"and {len(loops) - _SHOWN_LOOPS} more"] * (len(loops) > _SHOWN_LOOPS),
+        "loops": _first_of(digest["loops"]),
+        "repeats": _first_of(digest.get("repeats", [])),
     }
     lines = [
         f"{digest['harness']} {digest['id']}" + (f", a sub-agent of {digest['parent']}" if digest["parent"] else "")
     ]
     lines += [f"  {'' if n else label:<8} {text}" for label, texts in rows.items() for n, text in enumerate(texts)]
     return "\n".join(lines)
+
+
+def _first_of(repeated: list[dict[str, Any]]) -> list[str]:
+    lines = [_loop(loop) for loop in repeated[:_SHOWN_LOOPS]]
+    if len(repeated) > _SHOWN_LOOPS:
+        lines.append(f"and {len(repeated) - _SHOWN_LOOPS} more")
+    return lines
 
 
 def _loop(loop: dict[str, Any]) -> str:

@@ -24,6 +24,7 @@ EFFECTS: dict[Moment, tuple[Effect, ...]] = {
     "prompt": ("next_turn", "live_steer", "end"),
     "before": ("replacement", "interruption", "end"),
     "after": ("live_steer", "interruption", "end"),
+    "between": ("live_steer",),
     "stop": ("next_turn",),
     "listen": ("next_turn",),
 }

@@ -16,6 +16,7 @@ Moment = Literal[
     "prompt",
     "before",  # a tool call
     "after",
+    "between",  # some calls have ended, and the model is about to be asked again
     "ask",  # the agent wants a permission or an answer
     "answered",
     "stop",  # the turn is about to end, and a reply can continue it
@@ -49,6 +50,7 @@ class Call:
     exit_code: int | None = None
     outcome: Outcome = "unknown"
     detached: bool = False  # it runs on in the background
+    fails_silently: bool = False  # no hook follows if it fails
     duration_ms: float | None = None
     edits: tuple[Edit, ...] = ()
 
@@ -78,11 +80,13 @@ class Hook:
     cwd: str
     prompt: str = ""
     call: Call | None = None
+    unreported: tuple[Call, ...] = ()  # ended calls that had no hook of their own; a later hook may name them again
     question: Question | None = None
     capabilities: Capabilities
     effects: Collection[Effect] = ()  # what a reply to this hook can bring about
     max_continuations: int | None = None  # how often replies at "stop" can keep one prompt's turn going
     server: str = ""  # the socket of a server through which the session may be reached
+    echo: object = None  # what `write` must hand back of the payload
 
 
 @dataclass(slots=True)

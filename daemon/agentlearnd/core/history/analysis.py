@@ -77,7 +77,8 @@ def advice_by_rule(digest: dict[str, Any], large_output_chars: int, large_contex
         later = digest["model_responses"] - big["turn"]
         hint = f"{quoted(big['call'], 160)} put {big['chars']:,} characters into the context in turn {big['turn']}."
         stakes.append((big["chars"] // 4 * max(later, 1), f"{hint} Narrow it, or filter its output."))
-    if reread := next((loop for loop in digest["loops"] if loop["kind"] == "read" and not loop["stuck"]), None):
+    repeats = [*digest.get("repeats", ()), *digest["loops"]]  # An older digest has them all among its loops.
+    if reread := next((loop for loop in repeats if loop["kind"] == "read" and not loop["stuck"]), None):
         hint = f"{quoted(reread['call'], 160)} was read {reread['repetitions']} times, in turns that took"
         stakes.append((reread["tokens"] // 2, f"{hint} {reread['tokens']:,} tokens. Read only the lines that changed."))
     tokens, peak = digest["tokens"], digest["context"]["peak"]

@@ -53,10 +53,10 @@ class Wording:
 
     def call(self, tool: str, arguments: object, command: str) -> str:
         """A command as it is, and any other call as its tool and what it was aimed at."""
-        return self.line(command or f"{tool} {_aim(arguments)}")
+        return self.line(command or f"{tool} {aim_of(arguments)}")
 
 
-def _aim(arguments: object) -> str:
+def aim_of(arguments: object) -> str:
     """Never a file's content or typed keys, in which a secret may have no shape to know it by."""
     if isinstance(arguments, str):
         patched = _PATCHED_FILE.search(arguments)
@@ -66,6 +66,8 @@ def _aim(arguments: object) -> str:
     for name in _TELLING_ARGUMENTS:
         if isinstance(aim := arguments.get(name), str):
             return aim
+    if patched := _PATCHED_FILE.search(str(arguments.get("command") or arguments.get("patchText") or "")):
+        return patched[1]
     scalars = {name: str(value) for name, value in arguments.items() if isinstance(value, str | int)}
     return " ".join(f"{name}={value}" for name, value in scalars.items() if name != "chars" and _BRIEF.fullmatch(value))
 
@@ -167,10 +169,11 @@ class SessionDigest:
             "turns_per_point": 1,
             "tokens_per_turn": tokens,
             "context_per_turn": context,
-            "loops": self._loops(tokens) if self._repeated else [],
+            "loops": self._repeats(tokens, routine=False) if self._repeated else [],
+            "repeats": self._repeats(tokens, routine=True) if self._repeated else [],
         }
 
-    def _loops(self, tokens: list[int]) -> list[dict[str, Any]]:
+    def _repeats(self, tokens: list[int], *, routine: bool) -> list[dict[str, Any]]:
         """The stuck first, then the costliest. The calls of one turn share its tokens."""
         sharers = Counter(self._call_turns)
         loops = [
@@ -184,7 +187,8 @@ class SessionDigest:
                 "stuck_repetitions": loop.stuck_repetitions,
                 "alternates_with": None if loop.partner is None else self._repeated[loop.partner]["call"],
             }
-            for key, loop in self._finder.loops().items()
+            for key, loop in self._finder.repeated().items()
+            if loop.is_routine == routine
         ]
         return sorted(loops, key=lambda loop: (not loop["stuck"], -loop["tokens"]))
 
@@ -216,6 +220,7 @@ def abridged(digest: Digest) -> Digest:
         ],
         "edited_files": [clip(path, MAX_LABEL_CHARS) for path in digest["edited_files"][:KEPT_ROWS]],
         "loops": digest["loops"][:KEPT_ROWS],
+        "repeats": digest["repeats"][:KEPT_ROWS],
         "turns_per_point": step,
     }
     for name, merge in (("tokens_per_turn", sum), ("context_per_turn", max)) if step > 1 else ():

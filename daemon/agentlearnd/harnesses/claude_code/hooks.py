@@ -5,16 +5,21 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from pydantic import Field
+
 from agentlearnd.core.steering.sessions import Capabilities
 from agentlearnd.harnesses import command_hooks
 from agentlearnd.harnesses.claude_code import results
-from agentlearnd.harnesses.command_hooks import EFFECTS, MOMENTS, Payload, result_text, text_in
-from agentlearnd.harnesses.hooking import Call, Edit, Hook, Reply
+from agentlearnd.harnesses.command_hooks import EFFECTS, Payload, result_text, text_in
+from agentlearnd.harnesses.hooking import Call, Edit, Hook, Moment, Reply
 
 CONFIRMS = False
 FAILURE = "PostToolUseFailure"
+MOMENTS: dict[str, Moment] = command_hooks.MOMENTS | {FAILURE: "after", "PostToolBatch": "between"}
 MAX_CONTINUATIONS = 8  # The next one is ignored without a word.
 CAPABILITIES = Capabilities(max_chars=6000)  # Past 10,000 characters of context, the model gets only a preview.
+
+_NOT_ITS_OWN_FAULT = ("<tool_use_error>Sibling tool call errored", "<tool_use_error>Cancelled")
 
 
 class _Payload(Payload):
@@ -22,22 +27,26 @@ class _Payload(Payload):
     error: str = ""
     is_interrupt: bool = False
     duration_ms: float | None = None
+    tool_calls: list[dict[str, Any]] = Field(default_factory=list)
 
 
 def read(payload: dict[str, Any], env: Mapping[str, str], listening: bool) -> Hook | None:
     given = _Payload.model_validate(payload)
     failed = given.hook_event_name == FAILURE
-    if not (moment := "after" if failed else MOMENTS.get(given.hook_event_name)):
+    if not (moment := MOMENTS.get(given.hook_event_name)):
         return None
     if listening:
         # `claude -p` would wait for the listener, and so would a version too old to send "prompt_id".
         if env.get("CLAUDE_CODE_ENTRYPOINT") != "cli" or not given.prompt_id:
             return None
         moment = "listen"
+    rejected = tuple(filter(None, (_rejected(made, given.cwd) for made in given.tool_calls)))
+    if moment == "between" and not rejected:
+        return None
     call = _call(given, moment == "after") if given.tool_name else None
     # "continue": false is ignored after a failure.
     hook = given.hook(moment, call, CAPABILITIES, ("live_steer",) if failed else EFFECTS.get(moment, ()))
-    return replace(hook, max_continuations=MAX_CONTINUATIONS)
+    return replace(hook, max_continuations=MAX_CONTINUATIONS, unreported=rejected)
 
 
 def write(hook: Hook, reply: Reply) -> str:
@@ -61,6 +70,17 @@ def _call(given: _Payload, finished: bool) -> Call:
     if result.get("exitMeaning"):  # A status other than 0 that Claude Code has excused, as for `grep` without a match.
         return call.ended("unknown", None, output)
     return replace(call.ended(*results.success(result, output)), detached="backgroundTaskId" in result)
+
+
+def _rejected(made: dict[str, Any], cwd: str) -> Call | None:
+    """A call that fails its tool's checks, as an edit that matches nothing does, is only in the batch's event."""
+    shown = text_in(made, "tool_response") or ""
+    if not shown.startswith("<tool_use_error>") or shown.startswith(_NOT_ITS_OWN_FAULT):
+        return None
+    tool, arguments = text_in(made, "tool_name") or "", made.get("tool_input")
+    command = text_in(arguments, "command") or "" if tool == "Bash" else ""
+    call = Call(tool=tool, arguments=arguments, id=text_in(made, "tool_use_id"), command=command, cwd=cwd)
+    return call.ended("refused", None, shown)
 
 
 def _edits(given: _Payload) -> tuple[Edit, ...]:

@@ -9,7 +9,8 @@ from agentlearnd.harnesses.installing import Probe, folder
 from agentlearnd_client.agent_hook import LONGEST_IDLE, WAKE_STATUS
 
 TITLE = "Claude Code"
-EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "Stop", "SessionEnd")
+TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch")
+EVENTS = ("SessionStart", "UserPromptSubmit", *TOOL_EVENTS, "Stop", "SessionEnd")
 
 removed = hook_table.removed
 

@@ -6,9 +6,11 @@ from typing import Any
 
 import orjson
 
+from agentlearnd.core.diagnosis import shows_error
 from agentlearnd.core.history.transcript import outcome_of
 from agentlearnd.core.steering.receipts import Effect
 from agentlearnd.core.steering.sessions import Capabilities
+from agentlearnd.core.text.terminal import bounded, plain_text
 from agentlearnd.harnesses import command_hooks
 from agentlearnd.harnesses.apply_patch import edits_in
 from agentlearnd.harnesses.command_hooks import Payload, result_text, text_in
@@ -19,7 +21,7 @@ CAPABILITIES = Capabilities(max_chars=2400)  # Context is cut at 10 KB, and a hi
 MOMENTS: dict[str, Moment] = command_hooks.MOMENTS | {"Interrupt": "aborted"}
 # No reply ends a turn. An abandoned session has each call refused instead.
 EFFECTS: dict[Moment, tuple[Effect, ...]] = command_hooks.EFFECTS | {
-    "before": ("replacement", "end"),
+    "before": ("live_steer", "replacement", "end"),  # Context comes with the result, even of a call that fails.
     "after": ("live_steer",),
 }
 SERVER_SOCKET = "app-server-control/app-server-control.sock"
@@ -44,13 +46,16 @@ def _call(given: Payload, finished: bool) -> Call:
     command = given.argument("command") if given.tool_name == "Bash" else ""
     call = Call(tool=given.tool_name, arguments=given.tool_input, id=given.tool_use_id, command=command, cwd=given.cwd)
     if not finished:
-        return call
+        return replace(call, fails_silently=given.tool_name == "apply_patch")
     call = replace(call, output=result_text(given.tool_response))
     if given.tool_name == "apply_patch":
         if "Success. Updated" not in call.output:
             return replace(call, outcome="failed")
         edits = tuple(Edit(*edit) for edit in edits_in(given.argument("command"), given.cwd))
         return replace(call, outcome="ok", edits=edits)
+    if command and not given.transcript_path:
+        # As under `--ephemeral`. The exit code is nowhere, so a command that shows no error has passed.
+        return call if shows_error(bounded(plain_text(call.output))) else replace(call, outcome="ok", exit_code=0)
     item = _execution(given, call.id) if command and call.id else {}
     if item.get("status") == "declined":
         return replace(call, outcome="refused")

@@ -6,10 +6,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import orjson
+
 from agentlearnd.core.steering.sessions import Capabilities
 from agentlearnd.harnesses import command_hooks
-from agentlearnd.harnesses.command_hooks import EFFECTS, Payload, result_text
-from agentlearnd.harnesses.gemini import results
+from agentlearnd.harnesses.command_hooks import EFFECTS, Payload, result_text, text_in
+from agentlearnd.harnesses.gemini import acp_calls, results
 from agentlearnd.harnesses.hooking import Call, Edit, Hook, Moment, Reply
 
 CONFIRMS = False
@@ -19,10 +21,13 @@ MOMENTS: dict[str, Moment] = {
     "BeforeAgent": "prompt",
     "BeforeTool": "before",
     "AfterTool": "after",
+    "BeforeModel": "between",
     "AfterAgent": "stop",
     "SessionEnd": "end",
 }
 
+# Gemini CLI acts on these kinds of error itself, so they must stay as they are.
+_ACTED_ON = ("sandbox_expansion_required", "no_space_left", "stop_execution")
 _SESSION_ID = re.compile(rb'\{\s*"sessionId": ?"([\w-]+)"')
 
 
@@ -35,14 +40,35 @@ def read(payload: dict[str, Any], env: Mapping[str, str], listening: bool) -> Ho
         first := _SESSION_ID.match(given.transcript(256))
     ):
         given.session_id = first[1].decode()
+    if moment == "between":
+        ended = acp_calls.latest(given) if "AGENTLEARND_RUNNER" in env else ()
+        hook = given.hook(moment, None, CAPABILITIES, ())
+        return replace(hook, unreported=ended, echo=list(payload["llm_request"]["messages"])) if ended else None
     call = _call(given, moment == "after") if given.tool_name else None
-    return given.hook(moment, call, CAPABILITIES, EFFECTS.get(moment, ()))
+    hook = given.hook(moment, call, CAPABILITIES, EFFECTS.get(moment, ()))
+    if moment != "after" or not call or not (error := given.tool_response.get("error")):
+        return hook
+    if text_in(error, "type") in _ACTED_ON:
+        return replace(hook, effects=())
+    return replace(hook, echo=text_in(error, "message") or call.output)
 
 
 def write(hook: Hook, reply: Reply) -> str:
     if hook.moment == "before":
         reply = replace(reply, context=[])  # Gemini CLI would drop it.
+    elif hook.moment == "between":
+        return _with_message(hook, "\n\n".join(reply.context)) if reply.context else ""
+    elif hook.echo is not None and reply.context:
+        # Of a call that is an error the model gets only the message, which a reason for blocking replaces.
+        reply = replace(reply, context=[], messages=[str(hook.echo), *reply.context])
     return command_hooks.write(hook, reply, halts=True, denies_inside=False)
+
+
+def _with_message(hook: Hook, text: str) -> str:
+    """The request's messages, with one more. Gemini CLI puts the calls and their results back among them."""
+    assert isinstance(hook.echo, list)
+    request = {"messages": [*hook.echo, {"role": "user", "content": text}]}
+    return orjson.dumps({"hookSpecificOutput": {"hookEventName": hook.event, "llm_request": request}}).decode() + "\n"
 
 
 def _call(given: Payload, finished: bool) -> Call:

@@ -23,7 +23,9 @@ def hook_file() -> Path:
 
 def installed(text: str | None) -> str:
     handler = {"name": NAME, **hook_table.handler("gemini", hook_table.TIMEOUT * 1000)}
-    return hook_table.installed(text, {event: [handler] for event in EVENTS})
+    # Under `agent start` no tool has hooks, and this one stands in for them. Elsewhere it starts no Python.
+    under_runner = handler | {"command": f"printenv AGENTLEARND_RUNNER >/dev/null && {handler['command']}"}
+    return hook_table.installed(text, {event: [handler] for event in EVENTS} | {"BeforeModel": [under_runner]})
 
 
 def probe(session: str, cwd: str) -> Probe:

@@ -34,6 +34,12 @@ def command_result(shown: str) -> tuple[Outcome, int | None, str]:
     return outcome_of(exit_code), exit_code, "" if output == "(empty)" else output
 
 
+def shown_in(record: Row) -> str:
+    """What the model was given for a call in a transcript."""
+    response = record["result"][0]["functionResponse"]["response"] if record.get("result") else {}
+    return text(response.get("output") or response.get("error") or "")
+
+
 def sides(arguments: Row, display: Any) -> tuple[str | None, str | None, bool]:
     if isinstance(display, dict) and "newContent" in display:
         is_new = display.get("isNewFile") or display.get("originalContent") is None

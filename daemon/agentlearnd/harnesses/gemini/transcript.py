@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from agentlearnd.core.history.loops import call_key
 from agentlearnd.core.history.transcript import Edit, Item, Note, Run, Session, ToolCall, Turn
-from agentlearnd.harnesses.gemini.results import command_result, sides
+from agentlearnd.harnesses.gemini.results import command_result, shown_in, sides
 from agentlearnd.harnesses.reading import MALFORMED, Row, RowReader, Source, Tally, count, moment, text, under
 
 _PATH = re.compile(rb'(?<=[ "])/[^"\\\n]{1,400}')
@@ -119,8 +119,7 @@ class _Reader(RowReader):
             )
 
     def _end(self, record: Row) -> None:
-        response = record["result"][0]["functionResponse"]["response"] if record.get("result") else {}
-        shown, display = text(response.get("output") or response.get("error") or ""), record.get("resultDisplay")
+        shown, display = shown_in(record), record.get("resultDisplay")
         at = moment(record.get("timestamp"))
         call = self._open.pop(record["id"])
         started_at, call.at, call.output = call.at, at, shown

@@ -21,6 +21,7 @@ MOMENTS: dict[str, Moment] = {
     "chat.message": "prompt",
     "tool.execute.before": "before",
     "tool.execute.after": "after",
+    "tool.failed": "after",  # opencode has no such callback; the plugin finds these calls in the next request.
     "listen": "listen",
     "session.idle": "aborted",
     "session.deleted": "end",
@@ -98,6 +99,8 @@ def _call(given: _Payload, finished: bool) -> Call:
     call = Call(tool=tool, arguments=arguments, id=text_in(given.input, "callID"), command=command, cwd=cwd)
     if not finished:
         return call
+    if given.hook == "tool.failed":
+        return call.ended("refused" if command else "failed", None, text_in(given.output, "error") or "")
     facts = facts if isinstance(facts := given.output.get("metadata"), dict) else {}
     call = replace(call, output=result_text(given.output.get("output", given.output)))
     if not command:

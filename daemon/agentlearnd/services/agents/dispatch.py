@@ -2,14 +2,16 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from agentlearnd.core.steering.receipts import Command
 from agentlearnd.core.steering.sessions import Session
 from agentlearnd.harnesses.hooking import MALFORMED, Hook, Reply, hook_format
 from agentlearnd.services.agents.hints import Adviser
 from agentlearnd.services.agents.nudges import Nudger
 from agentlearnd.services.agents.steering import Steering, Wait
+from agentlearnd.services.agents.unreported import Unreported
 from agentlearnd.services.app import App
 from agentlearnd.services.privacy import Privacy
 from agentlearnd.store import agent_sessions
@@ -68,20 +70,34 @@ async def _fill(app: App, caller: Caller, hook: Hook, reply: Reply) -> Wait | No
         if not caller.again:
             await app.part(Adviser).held_up(hook)
         return await steering.ask(hook, steered, reply, caller.again) if steered else None
+    nudge = await _catch_up(app, caller, hook, session, reply) if session else None
     # A call that is refused must not reach the learner, while a nudge needs what the learner knows.
     steers_first = hook.moment in ("prompt", "before")
     if steered and steers_first and caller.will_wait:
-        await steering.deliver(hook, steered, reply)
-    nudge = None
+        await steering.deliver(hook, steered, reply, nudge)
     if learns:
-        adviser, confirms_by = app.part(Adviser), caller.gives_up_at if caller.confirms else None
-        outcome = await adviser.advise(caller.harness, hook, reply, not caller.under_runner, confirms_by)
-        if confirms_by is not None:
-            adviser.add_missed_hints(hook, reply, confirms_by)
-        nudge = await app.part(Nudger).observe(hook, session, outcome) if session else None
+        nudge = await _observe(app, caller, hook, session, reply) or nudge
     if steered and not steers_first and caller.will_wait:
         await steering.deliver(hook, steered, reply, nudge)
     return None
+
+
+async def _observe(app: App, caller: Caller, hook: Hook, session: Session | None, reply: Reply) -> Command | None:
+    """Learns from the hook, puts what is known into the reply, and returns the nudge if it causes one."""
+    adviser, confirms_by = app.part(Adviser), caller.gives_up_at if caller.confirms else None
+    outcome = await adviser.advise(caller.harness, hook, reply, not caller.under_runner, confirms_by)
+    if confirms_by is not None:
+        adviser.add_missed_hints(hook, reply, confirms_by)
+    return await app.part(Nudger).observe(hook, session, outcome) if session else None
+
+
+async def _catch_up(app: App, caller: Caller, hook: Hook, session: Session, reply: Reply) -> Command | None:
+    """Each call that ended without a hook is taken as if it had had one."""
+    nudge = None
+    for call in app.part(Unreported).shown_by(hook):
+        if app.part(Privacy).allows(call.cwd, call.command):
+            nudge = await _observe(app, caller, replace(hook, moment="after", call=call), session, reply) or nudge
+    return nudge
 
 
 async def _session(app: App, caller: Caller, hook: Hook, learns: bool) -> Session | None:

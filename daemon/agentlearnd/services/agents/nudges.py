@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 from agentlearnd.core.hints import agent_texts
 from agentlearnd.core.history.call_kinds import Kinds
+from agentlearnd.core.history.digest import aim_of
 from agentlearnd.core.history.loops import CHANGES_NOTHING, Stuck, StuckDetector, call_key
 from agentlearnd.core.project import relative_to
 from agentlearnd.core.steering.receipts import Command
 from agentlearnd.core.steering.sessions import Session
 from agentlearnd.core.text.terminal import bounded, one_line
-from agentlearnd.harnesses.command_hooks import result_text
 from agentlearnd.harnesses.hooking import Call, Hook
 from agentlearnd.services.app import App
 from agentlearnd.services.learning.learner import Answer
@@ -89,7 +89,7 @@ class Nudger:
         if call.edits:
             text = f"editing {relative_to(call.cwd, call.edits[0].path) or call.edits[0].path}"
         else:
-            text = call.command or f"{call.tool} {result_text(call.arguments)}"
+            text = call.command or f"{call.tool} {aim_of(call.arguments)}"
         return one_line(self._app.part(Privacy).redactor.text(bounded(text, 2000)))[:300]
 
     def _note_attempt(self, watch: _Watch, key: int, kind: str, name: str, failed: bool) -> None:
@@ -105,6 +105,8 @@ class Nudger:
     async def _nudge(
         self, watch: _Watch, session: Session, stuck: Stuck, key: int, names: list[str], answer: Answer | None
     ) -> Command:
+        if watch.sequel and self._arrived(watch.sequel):  # It has left that loop, if only for another.
+            await self._control.note_loop(watch.sequel.nudge, True)
         keys = {key, stuck.partner}
         watch.nudged[stuck.partner] = watch.nudged[key] = None
         gotcha = watch.hints.get(answer.cause.fingerprint) if answer and answer.cause else None
