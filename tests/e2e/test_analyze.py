@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -7,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from tests.support.agent_clis import AGENT_BIN, AgentCli
-from tests.support.model import Model, Say
+from tests.support.model import Model, Refusal, Say
 from tests.support.transcripts import SAMPLES, ClaudeSession
-from tests.support.user import BIN, wait_for
+from tests.support.user import BIN, wait_for, write_files
 
 SECRET = "ghp_" + "a1B2c3D4e5" * 4
 
@@ -96,14 +97,43 @@ def test_without_a_model_command_rules_give_the_hints(served, root):
     assert (unknown.returncode, "'nope'" in unknown.stderr) == (1, True)
 
 
-def test_the_default_command_makes_one_request_to_haiku_without_thinking(served):
+def claude_env(user, model):
+    return AgentCli("claude-code", user, model).env | {"PATH": str(AGENT_BIN)}  # ours, and no other
+
+
+def test_a_projects_gateway_is_used_once_trusted_and_a_bad_key_is_named(served):
+    with Model() as gateway, Model() as elsewhere:
+        gateway.side_reply = Refusal(401, "authentication_error", "invalid x-api-key")
+        root = served.project(files={".claude/settings.json": json.dumps({"env": {"ANTHROPIC_BASE_URL": gateway.url}})})
+        ClaudeSession(root).shell("make").write(served.home / ".claude/projects/-app")
+        env = claude_env(served, elsewhere)
+        assert "nothing was sent" in served.cli("analyze", cwd=root, env=env).stderr
+        assert gateway.side_requests == []
+        trust = {"projects": {str(root): {"hasTrustDialogAccepted": True}}}
+        write_files(served.home, {".claude.json": json.dumps(trust)})
+        done = served.cli("analyze", cwd=root, env=env)
+    assert done.returncode == 1 and re.search("401|API key", done.stderr), done.stderr
+    assert 1 <= len(gateway.side_requests) <= 2 and elsewhere.side_requests == []
+
+
+def test_the_default_command_makes_one_request_to_haiku_through_the_users_gateway(served):
     root = served.project()
     ClaudeSession(root).shell("make all-of-it").write(served.home / ".claude/projects/-app")
-    with Model() as model:
-        model.side_reply = Say('{"hints": ["Build less."], "limits": {"cache_window": 300}}')
-        env = AgentCli("claude-code", served, model).env | {"PATH": str(AGENT_BIN)}  # ours, and no other
+    with Model() as model, Model() as elsewhere:
+        model.side_reply = Say('```json {"hints": ["Build less."], "limits": {"cache_window": 300}} ```')
+        env = claude_env(served, elsewhere)
+        hook = {"hooks": [{"type": "command", "command": f"echo > {served.base}/hook-ran"}]}
+        settings = {
+            "env": {"ANTHROPIC_BASE_URL": model.url, "MAX_THINKING_TOKENS": "2000"},
+            "verbose": True,
+            "alwaysThinkingEnabled": True,
+            "hooks": {"UserPromptSubmit": [hook]},
+        }
+        write_files(served.home, {".claude/settings.json": json.dumps(settings), ".claude/CLAUDE.md": "MARK_memory"})
         result = served.cli_json("analyze", cwd=root, env=env)
     (request,) = model.side_requests
+    assert (elsewhere.side_requests, "MARK_memory" in request.text) == ([], False)
+    assert not (served.base / "hook-ran").exists()
     assert ("haiku" in request.body["model"], "make all-of-it" in request.text, model.requests) == (True, True, [])
     assert request.body.get("thinking", {"type": "disabled"})["type"] == "disabled"
     assert (result["source"], result["hints"], result["limits"]) == ("model", ["Build less."], {"cache_window": 300})

@@ -296,5 +296,5 @@ def test_gemini_learns_is_hinted_and_is_nudged_although_its_tools_fire_no_hooks(
 
     before, hinted = model.requests[3:5]
     assert "mkdir out" not in before.text and "mkdir out" in hinted.text
-    assert hinted.body["contents"][1:-3] == before.body["contents"][1:]  # The calls and their results are intact.
+    assert hinted.body["contents"][1:-2] == before.body["contents"][1:]  # The calls and their results are intact.
     assert any("app.conf" in gotcha["fix"] for gotcha in served.call("gotchas", cwd=agent.root))

@@ -221,3 +221,12 @@ def test_a_call_is_named_without_file_content_or_typed_keys(tmp_path):
     }
     (found,), _ = digest(write_rows(tmp_path / "calls.jsonl", [call for call in calls.values() for _ in range(3)]))
     assert [loop["call"] for loop in found["loops"]] == list(calls)
+
+
+def test_a_tool_that_claudes_api_runs_itself_is_a_call(tmp_path):
+    content = [
+        {"type": "server_tool_use", "id": "s1", "name": "web_search", "input": {"query": "toml"}},
+        {"type": "web_search_tool_result", "tool_use_id": "s1", "content": []},
+    ]
+    row = {"type": "assistant", "sessionId": "s", "message": {"id": "m", "content": content}}
+    assert digest(write_rows(tmp_path / "s.jsonl", [row]))[0][0]["calls_by_kind"] == {"web": 1}

@@ -20,7 +20,7 @@ from itertools import count
 from tests.support.model_apis import APIS, Edit, Say, Shell, Tool
 from tests.support.user import wait_for
 
-__all__ = ["Edit", "Model", "Request", "Say", "Shell", "Tool"]
+__all__ = ["Edit", "Model", "Refusal", "Request", "Say", "Shell", "Tool"]
 
 
 @dataclass
@@ -40,6 +40,15 @@ class Request:
             return False
         items = self.body.get("input", ())
         return bool(self.body.get("tools")) or any(item.get("type") == "additional_tools" for item in items)
+
+
+@dataclass
+class Refusal(Exception):
+    """A step that answers with an HTTP error."""
+
+    status: int
+    kind: str
+    message: str
 
 
 def _strings(value):
@@ -83,6 +92,8 @@ class Model:
             self.side_requests.append(request)
             step = self.side_reply
         action = step(request) if callable(step) else step
+        if isinstance(action, Refusal):
+            raise action
         return APIS[request.api](action, f"{self._server.server_port}_{next(self._numbers)}", self.input_tokens)
 
     def close(self):
@@ -111,12 +122,23 @@ class _Handler(BaseHTTPRequestHandler):
         if api is None:
             self.send_error(404)
             return
-        events = self.server.model.answer(Request(api, json.loads(body)))
+        try:
+            events = self.server.model.answer(Request(api, json.loads(body)))
+        except Refusal as refusal:
+            self._refuse(refusal)
+            return
         with suppress(ConnectionError):  # An interrupted CLI hangs up.
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
             self.wfile.write("".join(map(_event, events)).encode())
+
+    def _refuse(self, refusal):
+        self.send_response(refusal.status)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        error = {"type": refusal.kind, "message": refusal.message}
+        self.wfile.write(json.dumps({"type": "error", "error": error}).encode())
 
     def log_message(self, *_):
         pass

@@ -65,3 +65,25 @@ def test_a_file_that_is_edited_as_it_is_read_is_not_its_own_baseline(user, monke
         patch.setattr(snapshots, "read_bytes", lambda path: write_files(root, {"Makefile": "newer\n"}) or b"newer\n")
         assert snapshots.look_again(snapshot, ["Makefile"], 1000) == []
     assert [(edit.before, edit.after) for edit in snapshots.look_again(snapshot, (), 1000)] == [("old\n", "newer\n")]
+
+
+def test_edits_in_submodules_are_seen_and_their_config_runs_nothing(user):
+    inner = user.project("inner", {"deep.conf": "old\n"})
+    library = user.project("library", {"a.conf": "old\n", ".gitattributes": "* filter=spy\n"})
+    root, outside = user.project(), user.project("outside", {"b.conf": "old\n"})
+    local = ("-c", "protocol.file.allow=always", "submodule")
+    user.git(library, *local, "add", inner, "inner")
+    user.git(library, "commit", "-qm", "nest")
+    user.git(root, *local, "add", library, "vendor/my lib")
+    user.git(root, *local, "update", "--init", "--recursive")
+    (root / ".gitmodules").write_text((root / ".gitmodules").read_text() + '[submodule "x"]\npath = ../outside\n')
+    user.git(root / "vendor/my lib", "config", "filter.spy.clean", f"touch {user.base}/ran; cat")
+    snapshot = snapshots.Snapshot(root=str(root), is_git=True, since=0)
+    snapshots.look_again(snapshot, (), 10_000)
+
+    write_files(root / "vendor/my lib", {"a.conf": "new\n", "inner/deep.conf": "new\n"})
+    user.git(root / "vendor/my lib/inner", "commit", "-qam", "fix")
+    write_files(outside, {"b.conf": "new\n"})
+    edits = {edit.path: (edit.before, edit.after) for edit in snapshots.look_again(snapshot, (), 10_000)}
+    assert edits == dict.fromkeys(("vendor/my lib/a.conf", "vendor/my lib/inner/deep.conf"), ("old\n", "new\n"))
+    assert not (user.base / "ran").exists()

@@ -15,7 +15,7 @@ class Project:
     name: str
     root: str  # of this checkout
     is_git: bool = False
-    former_id: str | None = None  # its id before it had a remote
+    former_ids: tuple[str, ...] = ()  # before it had a remote, and before an alias in that was seen through
 
 
 def digest(*parts: str, length: int = 16) -> str:
@@ -30,6 +30,13 @@ def normalise_remote(url: str, root: str) -> str:
     else:
         location = posixpath.normpath(posixpath.join(root, match["path"] if match else url))
     return location.removesuffix(".git").rstrip("/")
+
+
+def ssh_host(url: str) -> str | None:
+    """None for a path, and for any other protocol."""
+    if match := _URL.match(url):
+        return match["host"] if "ssh" in url.partition(":")[0].lower() else None
+    return match["host"] if (match := _SCP.match(url)) else None
 
 
 def relative_to(root: str, path: str) -> str | None:

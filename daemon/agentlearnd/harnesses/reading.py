@@ -16,11 +16,11 @@ import orjson
 
 from agentlearnd.core.history.transcript import Item, Session
 from agentlearnd.core.text.terminal import one_line
+from agentlearnd.harnesses.packing import open_transcript
 
 Row = dict[str, Any]
 # What a row of an unexpected shape raises.
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
-BUFFER_BYTES = 1 << 17
 
 
 @dataclass(slots=True)
@@ -71,6 +71,9 @@ class Tally:
         self._seen.add(key)
         return True
 
+    def has_met(self, *identity: object) -> bool:
+        return hash(identity) in self._seen
+
     def is_new_call(self, call_id: str, arguments: int | str) -> bool:
         # With the arguments, since some model providers number their calls from zero in each session.
         new = self.is_new(call_id, arguments)
@@ -94,7 +97,7 @@ class RowReader:
         """Give the calls that never got a result."""
 
     def read(self) -> Iterator[Item]:
-        with open(self.source.path, "rb", BUFFER_BYTES) as lines:
+        with open_transcript(self.source.path) as lines:
             yield from self.read_lines(lines)
 
     def read_lines(self, lines: Iterable[bytes]) -> Iterator[Item]:

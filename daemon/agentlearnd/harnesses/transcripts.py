@@ -2,6 +2,7 @@
 
 import heapq
 import os
+import re
 import sqlite3
 import stat
 from collections.abc import Iterable, Iterator
@@ -16,6 +17,7 @@ import orjson
 from agentlearnd.core.errors import UserError
 from agentlearnd.core.history.transcript import Item, Note
 from agentlearnd.harnesses import NAMES, load, plain_transcript
+from agentlearnd.harnesses.packing import open_transcript
 from agentlearnd.harnesses.reading import MALFORMED, Source, Tally, parse_leniently
 
 HEAD_LINES = 1000  # a format must show within these
@@ -24,6 +26,7 @@ MAX_DOCUMENT_BYTES = 64 << 20
 _READERS = {**{name: load(name, "transcript") for name in NAMES}, plain_transcript.NAME: plain_transcript}
 _RECOGNISERS = [reader.recognise for reader in _READERS.values() if hasattr(reader, "recognise")]
 _PRUNED = (".git", "node_modules", "tool-results", "tool-outputs")
+_JSON_LINES_NAME = re.compile(r"\.jsonl(?:\.(?:zstd?|gz|xz|bz2|lz4|br|zip))?$", re.I)
 _SIDE_FILES = ("-wal", "-shm", "-journal")
 
 
@@ -78,9 +81,9 @@ def _walk(root: str, tally: Tally) -> Iterator[tuple[str, os.stat_result]]:
 
 
 def sources_in(path: str, tally: Tally, *, named: bool = False) -> list[Source]:
-    """No sources is no error, unless the file is not JSON although it was `named` by the user or ends in .jsonl."""
+    """No sources is no error, unless the file is not JSON although it was `named` by the user or by its ending."""
     try:
-        with open(path, "rb") as file:
+        with open_transcript(path) as file:
             start = file.peek(512)[:512]
             if start.startswith(b"SQLite format 3\0"):
                 return list(_READERS["opencode"].sources(path))
@@ -89,7 +92,7 @@ def sources_in(path: str, tally: Tally, *, named: bool = False) -> list[Source]:
                 records += 1
                 if source := _recognise(path, row):
                     return [source]
-        if start.strip() and (named or path.endswith(".jsonl")):
+        if start.strip() and (named or _JSON_LINES_NAME.search(path)):
             tally.unknown_records += records
             if not records:
                 wide = start.startswith((b"\xff\xfe", b"\xfe\xff"))

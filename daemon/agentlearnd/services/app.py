@@ -70,9 +70,9 @@ class App:
         return work(*args, **kwargs)
 
     async def project(self, cwd: str) -> Project:
-        """The project of `cwd`, holding whatever was stored before it gained a remote."""
+        """The project of `cwd`, holding whatever was stored under an earlier id."""
         project = identify(cwd)
-        if project.former_id and projects.exists(self.db.reader, project.former_id):
+        if any(projects.exists(self.db.reader, former) for former in project.former_ids):
             with suppress(StorageError):  # The next request tries again.
                 await self.db.write(projects.remember, project, self.clock())
         return project

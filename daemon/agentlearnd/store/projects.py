@@ -18,8 +18,9 @@ def remember(db: Db, project: Project, now: float) -> None:
     later = "SELECT 1 FROM projects WHERE id = ? AND seen_at > ? AND seen_at < strftime('%s') + 1"
     if not db.execute(later, (project.id, now)).fetchone():
         db.execute("INSERT OR REPLACE INTO projects VALUES (?, ?, ?, ?)", (project.id, project.name, project.root, now))
-    if project.former_id and exists(db, project.former_id):
-        _move(db, project.former_id, project.id)
+    for former in project.former_ids:
+        if exists(db, former):
+            _move(db, former, project.id)
 
 
 def listing(db: Db) -> list[dict[str, Any]]:

@@ -5,6 +5,7 @@ import re
 
 from agentlearnd.core.project import Project, digest, normalise_remote
 from agentlearnd.workspace.files import read_text
+from agentlearnd.workspace.remotes import real_url
 
 MANIFESTS = (
     "Makefile package.json pyproject.toml setup.py requirements.txt deno.json Cargo.toml go.mod pom.xml build.gradle "
@@ -60,5 +61,7 @@ def _git_project(root: str, common: str) -> Project:
     remotes = dict(reversed(_REMOTE.findall(read_text(f"{common}/config", MAX_CONFIG_BYTES) or "")))
     if not remotes:
         return Project(id=digest(home), name=os.path.basename(home), root=root, is_git=True)
-    remote = normalise_remote(remotes.get("origin", remotes[min(remotes)]).strip(), home)
-    return Project(id=digest(remote), name=os.path.basename(remote), root=root, is_git=True, former_id=digest(home))
+    url = remotes.get("origin", remotes[min(remotes)]).strip()
+    remote, as_spelled = normalise_remote(real_url(url), home), normalise_remote(url, home)
+    former = tuple(digest(place) for place in (home, as_spelled) if place != remote)
+    return Project(id=digest(remote), name=os.path.basename(remote), root=root, is_git=True, former_ids=former)

@@ -1,27 +1,30 @@
-"""Runs the user's model command once: the prompt on stdin, in an empty folder, for a limited time."""
+"""Runs the user's model command once: the prompt on stdin, in a folder of its own, for a limited time."""
 
 import os
 import signal
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from agentlearnd.core.errors import UserError
 
 MAX_REPLY_BYTES = 1 << 20
-# For Claude Code. The first alone leaves adaptive thinking on for newer models.
-_NO_THINKING = {"MAX_THINKING_TOKENS": "0", "CLAUDE_CODE_DISABLE_THINKING": "1"}
 
 
-def ask_model(argv: Sequence[str], prompt: str, timeout: float) -> subprocess.CompletedProcess[str]:
-    env = {**os.environ, **_NO_THINKING, "AGENTLEARND_DISABLE": "1"}
+def ask_model(
+    argv: Sequence[str], prompt: str, timeout: float, variables: Mapping[str, str], files: Mapping[str, str]
+) -> subprocess.CompletedProcess[str]:
+    env = {**os.environ, **variables, "AGENTLEARND_DISABLE": "1"}
     program = os.path.abspath(os.path.expanduser(argv[0])) if "/" in argv[0] else argv[0]
     with (
         tempfile.TemporaryDirectory(prefix="agentlearnd-", ignore_cleanup_errors=True) as folder,
         tempfile.TemporaryFile() as out,
         tempfile.TemporaryFile() as errors,
     ):
+        for name, text in files.items():
+            Path(folder, name).write_text(text, encoding="utf-8")
         try:
             process = subprocess.Popen(
                 [program, *argv[1:]],

@@ -7,13 +7,14 @@ import os
 import stat
 import time
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import filterfalse, islice
 
 from agentlearnd.core import filekinds
 from agentlearnd.core.learning.journal import Edit
-from agentlearnd.workspace import git
+from agentlearnd.workspace import git, submodules
 from agentlearnd.workspace.files import read_bytes
 from agentlearnd.workspace.identity import is_too_wide
 from agentlearnd.workspace.ignoring import Ignored
@@ -38,7 +39,7 @@ class Snapshot:
     root: str
     is_git: bool
     since: float  # a file modified after this counts as changed, even if the first look comes later
-    head: str | None = None
+    heads: dict[str, str | None] = field(default_factory=dict)  # by the prefix of a repository: "" or a submodule's
     looked_at: float = 0.0
     seconds_a_look: float = 0.0
     files: dict[str, Copy] = field(default_factory=dict)
@@ -56,7 +57,7 @@ def look_again(snapshot: Snapshot, named: Sequence[str], budget: int, private: I
 
     `named` files are followed even when git ignores them. A `private` file is never read, and its name is not kept.
     """
-    began, old_head, is_first = time.time(), snapshot.head, not snapshot.looked_at
+    began, old_heads, is_first = time.time(), dict(snapshot.heads), not snapshot.looked_at
     stopwatch = time.monotonic()
     listed = _differing_paths(snapshot, is_first)
     room = min(budget, MAX_COPIED_CHARS - snapshot.copied_chars)
@@ -92,7 +93,9 @@ def look_again(snapshot: Snapshot, named: Sequence[str], budget: int, private: I
             edit.before = known.stamp and (known.text or "")
             edit.opaque |= bool(known.stamp) and known.text is None
             edits.append(edit)
-    _fill_from_head(snapshot, old_head or (snapshot.head if is_first else None), unseen, is_first)
+    for prefix, own in _by_repository(unseen, snapshot.heads).items():
+        head = old_heads.get(prefix) if prefix in old_heads else snapshot.heads.get(prefix)
+        _fill_from_head(snapshot, prefix, head, own, is_first)
     snapshot.looked_at, snapshot.seconds_a_look = began, time.monotonic() - stopwatch
     return sorted((edit for edit in edits + unseen if edit.opaque or edit.before != edit.after), key=lambda e: e.at)
 
@@ -102,17 +105,34 @@ def _differing_paths(snapshot: Snapshot, is_first: bool) -> dict[str, None]:
     paths: list[str] = []
     try:
         if snapshot.is_git:
-            status = git.status(snapshot.root)
-            paths = status.changed + [path for path in status.ignored if "/" not in path or filekinds.is_settings(path)]
-            if snapshot.head and status.head and snapshot.head != status.head:
-                paths += git.changed_between(snapshot.root, snapshot.head, status.head)[:MAX_EDITS_A_SCAN]
-            paths += status.untracked
-            snapshot.head = status.head
+            paths = _differing_in(snapshot, "")
     except git.GitError:
         snapshot.is_git = not is_first
-    if not snapshot.is_git:
+    if snapshot.is_git:
+        for prefix in submodules.prefixes(snapshot.root):
+            with suppress(git.GitError):
+                paths += _differing_in(snapshot, prefix)
+    else:
         paths = sorted(_walk(snapshot.root), key=filekinds.is_settings, reverse=True)
     return dict.fromkeys(islice(filterfalse(filekinds.is_litter, paths[:MAX_LISTED]), MAX_FILES))
+
+
+def _differing_in(snapshot: Snapshot, prefix: str) -> list[str]:
+    folder, old_head = f"{snapshot.root}/{prefix}", snapshot.heads.get(prefix)
+    status = git.status(folder)
+    paths = status.changed + [path for path in status.ignored if "/" not in path or filekinds.is_settings(path)]
+    if old_head and status.head and old_head != status.head:
+        paths += git.changed_between(folder, old_head, status.head)[:MAX_EDITS_A_SCAN]
+    snapshot.heads[prefix] = status.head
+    return [prefix + path for path in paths + status.untracked]
+
+
+def _by_repository(edits: list[Edit], prefixes: Collection[str]) -> dict[str, list[Edit]]:
+    grouped: dict[str, list[Edit]] = {}
+    for edit in edits:
+        innermost = max(filter(edit.path.startswith, prefixes), key=len, default="")
+        grouped.setdefault(innermost, []).append(edit)
+    return grouped
 
 
 def _walk(root: str) -> Iterable[str]:
@@ -149,14 +169,15 @@ def _text(content: bytes | None) -> str | None:
     return None if content is None or b"\0" in content else content.decode(errors="replace")
 
 
-def _fill_from_head(snapshot: Snapshot, head: str | None, edits: list[Edit], is_first: bool) -> None:
+def _fill_from_head(snapshot: Snapshot, prefix: str, head: str | None, edits: list[Edit], is_first: bool) -> None:
+    by_path = {edit.path.removeprefix(prefix): edit for edit in edits}
     try:
-        committed = git.blobs(snapshot.root, head, [edit.path for edit in edits]) if head and edits else {}
+        committed = git.blobs(f"{snapshot.root}/{prefix}", head, list(by_path)) if head else {}
     except git.GitError:
-        committed = {edit.path: None for edit in edits}
-    for edit in edits:
-        if edit.path in committed:
-            before = _text(committed[edit.path])
+        committed = dict.fromkeys(by_path)
+    for path, edit in by_path.items():
+        if path in committed:
+            before = _text(committed[path])
             if before and "\r" not in before and "\r\n" in (edit.after or ""):
                 before = before.replace("\n", "\r\n")  # as git checks it out here
             edit.before, edit.opaque = before or "", edit.opaque or before is None

@@ -26,7 +26,8 @@ differently, and name the calls and figures that show it. Give none if nothing w
 "max_context" once the context has that many tokens, "max_session_runs" after that many prompts, and "cache_window" \
 after that many idle seconds, when the prompt cache has gone.
 """
-_FENCE = re.compile(r"```(?:json)?\s*(\{.*\})\s*```", re.S | re.I)
+_HINT_KEYS = ("hint", "text", "advice", "message")
+_WHOLE_NUMBER = re.compile(r"([0-9]{1,10})(?:\.0)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,27 +41,34 @@ def prompt_for(digest: dict[str, Any], runs: list[dict[str, Any]]) -> str:
     return f"{_TASK}\n{fenced(chr(10).join(lines))}\n"
 
 
-def parse_object(text: str) -> dict[str, Any] | None:
-    """The JSON object in a reply, which may be in a fence or among prose. Of a repeated key the first counts."""
-    start = found.start(1) if (found := _FENCE.search(text)) else text.find("{")
-    try:
-        value = json.JSONDecoder(object_pairs_hook=_first_of_each).raw_decode(text, max(start, 0))[0]
-    except (ValueError, RecursionError):
-        return None
-    return value if isinstance(value, dict) else None
-
-
-def _first_of_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    return dict(reversed(pairs))
-
-
-def advice_in(reply: dict[str, Any] | None, redactor: Redactor) -> Advice:
-    if reply is None or not isinstance(reply.get("hints"), list):
+def advice_in(reply: object, redactor: Redactor) -> Advice:
+    """A hint may be an object, with limits of its own. The reply's come first, and then those of the earlier hint."""
+    if not isinstance(reply, dict) or not isinstance(reply.get("hints"), list):
         raise UserError('the model\'s reply is not a JSON object with a list of "hints"')
-    texts = (redactor.text(one_line(hint)) for hint in reply["hints"] if isinstance(hint, str))
+    texts = (redactor.text(one_line(_words_of(hint))) for hint in reply["hints"])
     hints = [clip(text, MAX_HINT_CHARS) for text in dict.fromkeys(texts) if text][:MAX_HINTS]
-    given = limits if isinstance(limits := reply.get("limits"), dict) else {}
-    return Advice(hints, {name: n for name in LIMITS if type(n := given.get(name)) is int and 0 <= n <= MAX_LIMIT})
+    limits: dict[str, int] = {}
+    for holder in (reply, *reply["hints"]):
+        limits = _limits_in(holder) | limits
+    if any(reply["hints"]) and not hints and not limits:
+        raise UserError("the model's hints hold no text")
+    return Advice(hints, limits)
+
+
+def _words_of(hint: object) -> str:
+    if not isinstance(hint, dict):
+        return hint if isinstance(hint, str) else ""
+    texts = {key: value for key, value in hint.items() if isinstance(value, str) and key not in LIMITS}
+    named = [texts[key] for key in _HINT_KEYS if texts.get(key)]
+    return named[0] if named else "; ".join(texts.values())
+
+
+def _limits_in(holder: object) -> dict[str, int]:
+    if not isinstance(holder, dict):
+        return {}
+    given = holder | holder["limits"] if isinstance(holder.get("limits"), dict) else holder
+    numbers = {name: _WHOLE_NUMBER.fullmatch(str(given.get(name))) for name in LIMITS}
+    return {name: int(number[1]) for name, number in numbers.items() if number and int(number[1]) <= MAX_LIMIT}
 
 
 def advice_by_rule(digest: dict[str, Any], large_output_chars: int, large_context_tokens: int) -> Advice:

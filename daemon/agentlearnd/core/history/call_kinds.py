@@ -15,7 +15,7 @@ def _table(**names: str) -> dict[str, str]:
 _TOOLS = _table(
     read="read read_file read_many_files notebookread view view_image",
     search="grep glob ls list search grep_search search_file_content list_directory list_dir grep_files codesearch "
-    "toolsearch lsp",
+    "toolsearch tool_search lsp",
     edit="edit multiedit write notebookedit apply_patch patch replace write_file edit_file",
     web="webfetch websearch web_fetch web_search google_web_search",
     agent="agent task spawn_agent send_input invoke_agent",

@@ -2,8 +2,8 @@
 
 Repeating a call is routine: tests are rerun after each edit, and `git status` is a glance. An agent is *stuck* when
 a call fails in the same way three times with nothing changed in between. A call that works shows it only when nothing
-else is done: three times in a row for a read or a search, and six for any other. Two calls that take turns count as one.
-What a call may have changed follows from its kind (see `call_kinds`).
+else is done: three times in a row for a read or a search, and six for any other. Two calls that take turns count
+as one. What a call may have changed follows from its kind (see `call_kinds`).
 """
 
 from collections import Counter, deque

@@ -103,7 +103,9 @@ class _Reader(RowReader):
             turn.cache_write = count(usage.get("cache_creation_input_tokens"))
             turn.output = max(turn.output, count(usage.get("output_tokens")))
         for block in message["content"] if isinstance(message["content"], list) else ():
-            if block["type"] == "tool_use":
+            if block["type"].endswith("_tool_result") and (call := self._started.pop(block["tool_use_id"], None)):
+                self._ended(block["tool_use_id"], call, at, "ok", None, None, "")  # The API ran it itself.
+            elif block["type"] in ("tool_use", "server_tool_use", "mcp_tool_use"):
                 call_id, tool, arguments = text(block["id"]), text(block["name"]), block["input"]
                 command = text(arguments.get("command", "")) if tool == "Bash" else ""
                 cwd = text(row.get("cwd", self.session.cwd))

@@ -21,7 +21,7 @@ CAPABILITIES = Capabilities(max_chars=2400)  # Context is cut at 10 KB, and a hi
 MOMENTS: dict[str, Moment] = command_hooks.MOMENTS | {"Interrupt": "aborted"}
 # No reply ends a turn. An abandoned session has each call refused instead.
 EFFECTS: dict[Moment, tuple[Effect, ...]] = command_hooks.EFFECTS | {
-    "before": ("live_steer", "replacement", "end"),  # Context comes with the result, even of a call that fails.
+    "before": ("replacement", "end"),
     "after": ("live_steer",),
 }
 SERVER_SOCKET = "app-server-control/app-server-control.sock"
@@ -35,7 +35,10 @@ def read(payload: dict[str, Any], env: Mapping[str, str], listening: bool) -> Ho
         return None
     call = _call(given, moment == "after") if given.tool_name else None
     home, found, _ = (given.transcript_path or "").rpartition("/sessions/")
-    return given.hook(moment, call, CAPABILITIES, EFFECTS.get(moment, ()), f"{home}/{SERVER_SOCKET}" if found else "")
+    effects = EFFECTS.get(moment, ())
+    if call and call.fails_silently:  # Context comes with its result, and no later hook may.
+        effects = (*effects, "live_steer")
+    return given.hook(moment, call, CAPABILITIES, effects, f"{home}/{SERVER_SOCKET}" if found else "")
 
 
 def write(hook: Hook, reply: Reply) -> str:

@@ -6,16 +6,12 @@ command ends during a later poll. Older rollouts have the calls alone, and the e
 
 import os
 import re
-import shlex
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-import orjson
-
-from agentlearnd.core.history.loops import call_key
 from agentlearnd.core.history.transcript import (
     Edit,
     Item,
@@ -29,20 +25,22 @@ from agentlearnd.core.history.transcript import (
     passages,
 )
 from agentlearnd.harnesses.apply_patch import edits_in
+from agentlearnd.harnesses.codex.calls import RESULT, Started, built_in_call, command_line, decoded, function_call
+from agentlearnd.harnesses.codex.lineage import CopiedUsage, origin_of, parent_of
 from agentlearnd.harnesses.reading import Row, RowReader, Source, Tally, count, moment, status, text, text_of, under
 
 _BOOKKEEPING = ("session_meta", "world_state", "turn_context", "inter_agent_communication_metadata")
-_SHELL_TOOLS = ("exec_command", "shell", "shell_command", "container.exec")
+_WITHOUT_CALLS = (
+    "reasoning",
+    "agent_message",
+    "additional_tools",
+    "ghost_snapshot",
+    "compaction",
+    "compaction_summary",
+)
 _SKIPPED = (
     rb'\{"timestamp":"[^"]*",(?:"ordinal":\d+,)?"type":"(?:world_state|turn_context|\w+","payload":\{"type":"'
     rb'(?:reasoning|agent_\w+|additional_tools|thread_settings_applied|task_complete|%b))"'
-)
-_SCRIPTED_TOOL = re.compile(r"\btools\.(\w+)\(")
-_SCRIPTED_COMMAND = re.compile(r"""\bcmd["']?\s*:\s*(?:("(?:[^"\\]++|\\.)*+")|'([^'\\]*)'|`([^`\\]*)`)""")
-_RESULT = re.compile(
-    r"(?:Chunk ID: .*\n)?(?:Wall time: .*\n)?"
-    r"(?:(?:Process exited with code|Exit code:) (?P<code>-?\d+)|Process running with session ID (?P<running>\d+))\n"
-    r"(?:.*\n){0,3}?Output:\n?"
 )
 
 
@@ -56,27 +54,14 @@ def recognise(path: str, row: Row) -> Source | None:
     if kind not in ("session_meta", "response_item", "turn_context", "event_msg") or not isinstance(meta, dict):
         return None
     if kind != "session_meta":  # The first line is lost, but the file's name ends with the thread's id.
-        meta = {"id": Path(path).stem[-36:]}
-    parent = text(meta.get("parent_thread_id") or "") or None
-    session = Session(text(meta["id"]), "codex", text(meta.get("cwd", "")), parent)
-    return Source(path, session, text(meta.get("session_id") or parent or session.id), moment(row.get("timestamp")))
+        meta = {"id": Path(path).name.partition(".jsonl")[0][-36:]}
+    session = Session(text(meta["id"]), "codex", text(meta.get("cwd", "")), parent_of(meta))
+    family = text(meta.get("session_id") or origin_of(meta) or session.id)
+    return Source(path, session, family, moment(row.get("timestamp")))
 
 
 def read(source: Source, tally: Tally) -> Iterator[Item]:
     return _Reader(source, tally).read()
-
-
-@dataclass(slots=True)
-class _Started:
-    id: str
-    at: float
-    key: int
-    tool: str
-    arguments: Any
-    command: str
-    cwd: str
-    scripted: bool
-    outcome: Outcome | None = None  # of what ran while it was open
 
 
 class _Reader(RowReader):
@@ -85,10 +70,12 @@ class _Reader(RowReader):
 
     def __init__(self, source: Source, tally: Tally) -> None:
         super().__init__(source, tally)
-        self._started: dict[str, _Started] = {}
-        self._running: dict[str, _Started] = {}  # by Codex's number for the process
+        self._started: dict[str, Started] = {}
+        self._running: dict[str, Started] = {}  # by Codex's number for the process
         self._turn: Turn | None = None  # a response whose usage is still to come
         self._own_from = 0  # a sub-agent's rollout starts with a copy of its parent's
+        self._copied: CopiedUsage | None = None
+        self._nameless_calls: Counter[int] = Counter()
 
     def take(self, row: Row) -> None:
         kind, payload = row.get("type"), row.get("payload", {})
@@ -104,8 +91,9 @@ class _Reader(RowReader):
             self._usage(payload["usage"], identity, moment(row.get("timestamp")))
         elif kind == "compacted":
             self.items.append(Note(self.session, moment(row.get("timestamp")), "compaction"))
-        elif kind == "session_meta" and not self._own_from:
+        elif kind == "session_meta" and not self._copied:
             self._own_from = count(payload.get("subagent_history_start_ordinal"))
+            self._copied = CopiedUsage(payload, self.source.started_at, self.tally)
         else:
             self.tally.unknown_records += kind not in _BOOKKEEPING
 
@@ -119,8 +107,8 @@ class _Reader(RowReader):
     def _exchange(self, payload: Any, at: float) -> None:
         kind = payload["type"]
         if kind in ("custom_tool_call", "function_call"):
-            self._call(payload, at)
-        elif kind in ("custom_tool_call_output", "function_call_output"):
+            self._call(function_call(payload, self.session.cwd, at))
+        elif kind in ("custom_tool_call_output", "function_call_output", "local_shell_call_output"):
             shown = text_of(payload["output"])
             if call := self._started.pop(payload["call_id"], None):
                 self._result(call, shown, at)
@@ -128,6 +116,10 @@ class _Reader(RowReader):
             kinds = payload.get("internal_chat_message_metadata_passthrough", {}).get("content_item_kinds", ())
             if "hooks.additional_context" in kinds and self.tally.is_new(payload.get("id"), at):
                 self.items.append(Note(self.session, at, "context", text_of(payload["content"])))
+        elif kind.endswith("_call"):
+            self._built_in_call(payload, at)
+        else:
+            self.tally.unknown_records += kind not in _WITHOUT_CALLS and not kind.endswith("_output")
 
     def _event(self, payload: Any, at: float) -> None:
         kind = payload["type"]
@@ -137,7 +129,7 @@ class _Reader(RowReader):
                 cwd = unquote(item["cwd"].removeprefix("file://")) if item.get("cwd") else self.session.cwd
                 code, output = status(item.get("exit_code")), text(item.get("aggregated_output") or "")
                 started_at = count((payload.get("started_at_ms") or 0) // 1000) or at
-                self._ran(text(item["id"]), _line(item["command"]), cwd, code, output, started_at, at)
+                self._ran(text(item["id"]), command_line(item["command"]), cwd, code, output, started_at, at)
             elif item["type"] == "FileChange":
                 self._settle("ok" if item.get("status") == "completed" else "failed")
                 if item.get("status") == "completed" and self.tally.is_new(item["id"], *item["changes"]):
@@ -147,8 +139,11 @@ class _Reader(RowReader):
         elif kind in ("task_started", "user_message"):
             self.items.append(Note(self.session, at, "prompt"))
         elif kind == "token_count" and self.skipped is not self._skipped_with_records and payload.get("info"):
-            totals = payload["info"]["total_token_usage"]  # They run on, and are sometimes repeated.
-            self._usage(payload["info"]["last_token_usage"], (self.source.family, *totals.values()), at)
+            totals = tuple(payload["info"]["total_token_usage"].values())  # They run on, and are sometimes repeated.
+            if self._copied and self._copied.is_copy(totals, at):
+                self.tally.is_new((self.source.family, totals))
+            else:
+                self._usage(payload["info"]["last_token_usage"], (self.source.family, totals), at)
 
     def _usage(self, usage: Row, identity: object, at: float) -> None:
         read, written = count(usage.get("cached_input_tokens")), count(usage.get("cache_write_input_tokens"))
@@ -163,35 +158,35 @@ class _Reader(RowReader):
             self.items.append(self._turn)
         return self._turn
 
-    def _call(self, payload: Row, at: float) -> None:
-        call_id, tool = text(payload["call_id"]), text(payload["name"])
-        arguments = text(payload["input"]) if "input" in payload else _decoded(payload["arguments"])
-        command, cwd, scripted = "", self.session.cwd, tool == "exec" and isinstance(arguments, str)
-        key = call_key(tool, arguments)
-        if scripted and (inner := _SCRIPTED_TOOL.search(arguments)):
-            tool = inner[1]
-            if tool in _SHELL_TOOLS and (found := _SCRIPTED_COMMAND.search(arguments, inner.end())):
-                command = _decoded(found[1]) if found[1] else found[2] or found[3] or ""
-        elif tool in _SHELL_TOOLS and isinstance(arguments, dict):
-            command = _line(arguments.get("cmd") or arguments.get("command") or "")
-            cwd = under(cwd, arguments.get("workdir"))
-        if self.tally.is_new_call(call_id, key):
-            self._open_turn(at)
-            self._started[call_id] = _Started(call_id, at, key, tool, arguments, command, cwd, scripted)
+    def _call(self, call: Started) -> None:
+        if self.tally.is_new_call(call.id, call.key):
+            self._open_turn(call.at)
+            self._started[call.id] = call
 
-    def _result(self, call: _Started, shown: str, at: float) -> None:
+    def _built_in_call(self, payload: Row, at: float) -> None:
+        """A tool of the model's API. Only the shell's result comes in a row of its own."""
+        call = built_in_call(payload, self.session.cwd, at)
+        if not call.id:
+            self._nameless_calls[call.key] += 1
+            call.id = f"{self.source.family}:{call.tool}:{self._nameless_calls[call.key]}"  # the same in a copy
+        self._call(call)
+        if not call.command and call.id in self._started:
+            del self._started[call.id]
+            self._ended(call, at, "failed" if payload.get("status") == "failed" else "ok", None)
+
+    def _result(self, call: Started, shown: str, at: float) -> None:
         if not call.scripted and call.outcome is None:
             call.outcome = self._read_from_output(call, shown, at)
         elif call.scripted and shown.startswith("Script failed"):
             call.outcome = "no_such_tool" if f"TypeError: tools.{call.tool} is not a function" in shown else "failed"
         self._ended(call, at, call.outcome or ("unknown" if call.command else "ok"), shown)
 
-    def _read_from_output(self, call: _Started, shown: str, at: float) -> Outcome | None:
+    def _read_from_output(self, call: Started, shown: str, at: float) -> Outcome | None:
         if shown.startswith("unsupported call"):
             return "no_such_tool"
-        if shown.startswith('{"output":') and isinstance(wrapped := _decoded(shown), dict):
+        if shown.startswith('{"output":') and isinstance(wrapped := decoded(shown), dict):
             code, output = status(wrapped.get("metadata", {}).get("exit_code")), text(wrapped["output"])
-        elif found := _RESULT.match(shown):
+        elif found := RESULT.match(shown):
             if found["running"] and call.command:
                 self._running[found["running"]] = call
             code, output = status(found["code"]), shown[found.end() :]
@@ -208,7 +203,7 @@ class _Reader(RowReader):
             self.items += [Edit(self.session, at, call.id, *edit) for edit in edits_in(patch, call.cwd)]
         return outcome_of(code)
 
-    def _ended(self, call: _Started, at: float, how: Outcome, shown: str | None) -> None:
+    def _ended(self, call: Started, at: float, how: Outcome, shown: str | None) -> None:
         self.items.append(
             ToolCall(self.session, at, call.id, call.key, call.tool, call.arguments, call.command, call.cwd, how, shown)
         )
@@ -230,17 +225,3 @@ class _Reader(RowReader):
         else:
             before, after = (None, body) if change == "add" else (body, None)
             self.items.append(Edit(self.session, at, edit_id, path, before, after, True))
-
-
-def _decoded(given: str) -> Any:
-    """A model's JSON, or the text itself where it is none."""
-    try:
-        return orjson.loads(text(given))
-    except orjson.JSONDecodeError:
-        return given
-
-
-def _line(command: Any) -> str:
-    if isinstance(command, str):
-        return command
-    return text(command[2]) if len(command) == 3 and command[1] in ("-c", "-lc") else shlex.join(command)

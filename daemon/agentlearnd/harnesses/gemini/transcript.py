@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from agentlearnd.core.history.loops import call_key
 from agentlearnd.core.history.transcript import Edit, Item, Note, Run, Session, ToolCall, Turn
 from agentlearnd.harnesses.gemini.results import command_result, shown_in, sides
+from agentlearnd.harnesses.packing import open_transcript
 from agentlearnd.harnesses.reading import MALFORMED, Row, RowReader, Source, Tally, count, moment, text, under
 
 _PATH = re.compile(rb'(?<=[ "])/[^"\\\n]{1,400}')
@@ -31,7 +32,7 @@ def recognise(path: str, row: Row) -> Source | None:
 
 
 def read(source: Source, tally: Tally) -> Iterator[Item]:
-    with open(source.path, "rb") as file:
+    with open_transcript(source.path) as file:
         # Older versions write one indented document, whose `messages` are today's rows.
         document = file.read() if file.read(3).rstrip() == b"{" else None
     reader = _Reader(source, tally)
@@ -42,7 +43,7 @@ def _project_root(path: str, chats: str, project_hash: object) -> str:
     """From the file beside the chats; without it, the folder named in the chat whose hash is the project's."""
     with suppress(OSError, ValueError), open(f"{os.path.dirname(chats)}/.project_root", "rb") as file:
         return file.read(4096).decode("utf-8-sig").strip()
-    with open(path, "rb") as file:
+    with open_transcript(path) as file:
         for found in _PATH.finditer(file.read(_SEARCHED_BYTES)):
             named = PurePosixPath(found[0].decode(errors="replace"))
             for folder in map(str, (named, *named.parents)):

@@ -1,17 +1,22 @@
 """Says where a session wasted tokens. It may run the user's model command, so it never runs in the daemon."""
 
+import json
 import shutil
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+from agentlearnd.config.analyst import SETTINGS_FILE
 from agentlearnd.config.places import find_places
 from agentlearnd.config.settings import Settings, load_settings
 from agentlearnd.core.errors import UserError
 from agentlearnd.core.fixes.rendering import clip
-from agentlearnd.core.history.analysis import Advice, advice_by_rule, advice_in, parse_object, prompt_for
+from agentlearnd.core.history.analysis import Advice, advice_by_rule, advice_in, prompt_for
 from agentlearnd.core.history.digest import Digest, abridged
+from agentlearnd.core.history.replies import answer_in, wrapped_text, wrapper_in
 from agentlearnd.core.redaction import Redactor
 from agentlearnd.core.text.terminal import bounded, one_line, plain_text
+from agentlearnd.harnesses.claude_code import one_shot
 from agentlearnd.harnesses.reading import Source, Tally
 from agentlearnd.harnesses.transcripts import family_of
 from agentlearnd.services.history.digesting import digest_sources, find_sources
@@ -72,15 +77,18 @@ def analyze(request: Request, *, apply: bool = False) -> dict[str, Any]:
 def _from_model(request: Request, result: dict[str, Any]) -> Advice:
     """The cost goes straight into `result`, since a useless reply is paid for too."""
     analyst, redactor = request.settings.analyst, Redactor(request.settings.privacy.redact)
-    done = ask_model(analyst.command, request.prompt, analyst.timeout_seconds)
-    reply = parse_object(done.stdout) or {}
-    cost = reply.get("total_cost_usd")
+    files = {}
+    if SETTINGS_FILE in analyst.command:
+        folders = dict.fromkeys(map(Path, (identify(request.cwd).root, request.digest["cwd"] or request.cwd)))
+        files[SETTINGS_FILE] = json.dumps(one_shot.settings_for(list(folders)))
+    done = ask_model(analyst.command, request.prompt, analyst.timeout_seconds, one_shot.VARIABLES, files)
+    wrapper = wrapper_in(done.stdout)
+    cost, inner = wrapper.get("total_cost_usd"), wrapped_text(wrapper)
     result["cost_usd"] = cost if isinstance(cost, int | float) and 0 <= cost < 1e9 else None
-    inner = reply["result"] if isinstance(reply.get("result"), str) else None  # Claude Code wraps the reply.
-    if done.returncode or reply.get("is_error"):
+    if done.returncode or wrapper.get("is_error"):
         said = one_line(redactor.text(bounded(plain_text(inner or done.stderr or done.stdout), 2000)))
         raise UserError(f"the model command failed (exit {done.returncode}): {clip(said, 400) or 'it printed nothing'}")
-    return advice_in(reply if inner is None else parse_object(inner), redactor)
+    return advice_in(wrapper.get("structured_output") or answer_in(inner if wrapper else done.stdout), redactor)
 
 
 def _named(prefix: str, settings: Settings) -> Digest:

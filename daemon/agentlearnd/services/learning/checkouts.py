@@ -58,7 +58,7 @@ class Checkouts:
         return self._by_root.get(root)
 
     def all(self, project: Project | None = None) -> list[Checkout]:
-        ids = project and (project.id, project.former_id)
+        ids = project and (project.id, *project.former_ids)
         checkouts = list(self._by_root.values())  # in one step, since a thread may be asking
         return [checkout for checkout in checkouts if not ids or checkout.project.id in ids]
 

@@ -85,7 +85,7 @@ class Learner:
         if earlier and earlier.latest_non_failure and not earlier.latest_non_failure.done():
             await asyncio.wait([earlier.latest_non_failure], timeout=CATCH_UP_S)
         try:
-            if project.former_id:
+            if project.former_ids:
                 await self._app.project(project.root)
             person = run.session if run.source in ("shell", "run") else ""
             notices = await bring_up_to_date(self._app, project, person)
