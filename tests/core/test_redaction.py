@@ -1,13 +1,17 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agentlearnd.core.errors import UserError
+from agentlearnd.core.filekinds import holds_keys
 from agentlearnd.core.redaction import REDACTED, Redactor
 from agentlearnd.core.text.terminal import plain_text
 from tests.support.secrets import KEY_BODY, KEY_LINES, SECRETS
 
 redact = Redactor().text
+PLACES = Path(__file__).with_name("secret_places.txt")
 
 READABLE = """\
 KeyError: 'API_TOKEN'
@@ -47,6 +51,20 @@ docker login --password-stdin registry.example.com
 npm ERR! Missing script: "task-runner-configuration-check"
 error: Missing API key: set OPENAI_API_KEY first
 sort --key 2 names.txt
+TOKEN_TTL=3600 PASSWORD_MIN_LENGTH=12 SECRET_BACKEND=keyring TOKEN_BUDGET_DAILY=200k AUTH_USER=deployer
+token_kind = "identifier"; password_label = "Password"
+token = request.headers.get("Authorization").split(" ")[1]
+password = getpass("Password: ")
+password = os.environ.get("DB_PASSWORD", "")
+client = Client(token=token, region=region or "eu-west-1")
+fields = ("password", "email"); validate("password", "required")
+error: missing 'API_TOKEN', 'DATABASE_URL'
+if isinstance(key, (Ed25519PrivateKey, Ed448PrivateKey)):
+DB_PASSWORD=${DB_PASSWORD:?must be set} PORT=${PORT:-8080} TOKEN_PATH=${TOKEN_PATH:-/run/token}
+Command '['mysql', '-u', 'root', '-p', '--port', '3306']' returned non-zero exit status 1.
+echo 3.11.7 > .python-version; echo DATABASE_URL=postgres://localhost/shop >> .env; echo "$KEY" > master.key
+kubectl create secret generic db --from-file=password=./password.txt --namespace=shop
+poetry config virtualenvs.in-project true; gh secret set DB < db.txt
 """.splitlines()
 
 
@@ -64,6 +82,25 @@ def test_a_secret_goes_even_when_colours_split_it(planted):
 @pytest.mark.parametrize("prefix", ["error: rejected: ", "web-1  | ", "[ERROR] "])
 def test_a_secret_goes_behind_a_prefix(prefix):
     assert [planted.kind for planted in SECRETS if planted.secret[-8:] in redact(prefix + planted.line)] == []
+
+
+def test_each_place_of_a_secret():
+    sure, unsure = (part.splitlines()[1:] for part in PLACES.read_text(encoding="utf-8").split("\n\n"))
+    planted = [(line, "purplewombat") for line in sure] + [(line, "Purple4wombat2abc") for line in sure + unsure]
+    for line_end in ("\n", "\r\n"):
+        texts = [(line.replace("⏎", line_end).replace("§", secret), secret) for line, secret in planted]
+        assert [text for text, secret in texts if secret in redact(text)] == []
+
+
+def test_a_block_goes_and_what_follows_it_stays():
+    text = "db:\n  password: |\n    one\n    two\n  host: db1\nsecrets:\n  db:\n    file: ./db.txt\n"
+    assert redact(text) == text.replace("one", REDACTED).replace("two", REDACTED)
+
+
+def test_files_that_hold_keys():
+    keys = "secrets/db.txt a/.Secrets/db token.txt .vault_pass config/api_key github-token.json passwords.yml keys/db"
+    others = "token.py auth.ts password_reset.html keyboard.json monkey.toml compass.yml tokenizer.json package.json"
+    assert [path for path in f"{keys} {others}".split() if holds_keys(path)] == keys.split()
 
 
 @pytest.mark.parametrize("line", READABLE)
@@ -120,7 +157,8 @@ def test_redaction_is_idempotent(text):
 
 
 @pytest.mark.parametrize(
-    "unit", ["a", "token=", "token: (", "curl ", "://a:", "A1b/", "echo ", KEY_LINES[0], "mysql -p"]
+    "unit",
+    ["a", "token=", "token: (", "curl ", "://a:", "A1b/", "echo ", KEY_LINES[0], "mysql -p", "'a', ", "cat <<A\n"],
 )
 def test_repetitive_input_ends(unit):
     """Quadratic time would run into the suite's timeout."""

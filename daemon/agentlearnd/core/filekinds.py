@@ -27,7 +27,16 @@ TOOL_FOLDERS = frozenset(
 )
 _DOTENV = re.compile(r"(^|/)\.env[^/]*$|\.env$")
 _KEYS = re.compile(
-    r"\.(pem|key|p12|pfx|jks|gpg)$|(^|/)(id_[a-z0-9]+|\.?(netrc|pgpass|htpasswd)|[^/]*(secret|credential)[^/]*)$"
+    r"\.(pem|key|p8|p12|pfx|ppk|jks|keystore|gpg|asc|age|kdbx|keytab|tfstate|ovpn)$"
+    r"|(^|/)(id_[a-z0-9]+|[._]?(netrc|pgpass|htpasswd|authinfo)|[^/]*(secret|credential)[^/]*)$"
+    r"|(^|/)(\.?(secrets?|credentials|creds)|\.ssh|\.gnupg|\.keys|\.password-store)/",
+    re.I,
+)
+# In the name of a program these words are only its subject, as in `token.py`.
+_KEYS_UNLESS_SOURCE = re.compile(
+    r"(^|[/._-])(tokens?|\w*token|\w*(pass(word|wd|phrase)s?)|(db|vault|ssh)?pass|pwd?|creds|(api|private)?keys?|keyfile"
+    r"|auth|cookies?|mnemonic|pat|psk)([._-][^/]*)?$|(^|/)(keys|tokens|passwords)/[^/]+$",
+    re.I,
 )
 
 
@@ -63,4 +72,6 @@ def is_dotenv(path: str) -> bool:
 
 def holds_keys(path: str) -> bool:
     """No part of its content may be kept."""
-    return _KEYS.search(path) is not None
+    if _KEYS.search(path):
+        return True
+    return _CODE.search(path.lower()) is None and _KEYS_UNLESS_SOURCE.search(path[-200:]) is not None

@@ -6,15 +6,34 @@ from typing import Any
 import re2
 
 from agentlearnd.core.errors import UserError
-from agentlearnd.core.redaction import named, shapes
-from agentlearnd.core.redaction.values import Span
+from agentlearnd.core.redaction import blocks, code, commands, named, names, shapes
+from agentlearnd.core.redaction.values import Finder, Span
+from agentlearnd.core.redaction.word_lists import WordLists
 from agentlearnd.core.text.scanning import PatternSet, compiled, scannable
 
 REDACTED = "[redacted]"
 
-_FINDERS = (*shapes.FINDERS, *named.FINDERS)
-_PRESENT = PatternSet(pattern for pattern, _ in _FINDERS)
 _MAX_ROUNDS = 8
+
+
+class _Finders:
+    """One pass says which of them have anything to look at."""
+
+    def __init__(self, *finders: Finder) -> None:
+        self._finders = finders
+        self._present = PatternSet(pattern for pattern, _ in finders)
+
+    def spans(self, text: str) -> Iterator[Span]:
+        data = scannable(text)
+        for index in self._present.matching(data):
+            pattern, find = self._finders[index]
+            yield from find(compiled(pattern).finditer(data), text)
+
+
+_BY_SHAPE = _Finders(*shapes.FINDERS)
+_BY_NAME = _Finders(*named.FINDERS, *code.FINDERS, *blocks.FINDERS)
+_IN_COMMANDS = _Finders(*commands.FINDERS)
+_IN_LISTS = _Finders(named.FLAG, named.SETTING)
 
 
 class Redactor:
@@ -34,17 +53,17 @@ class Redactor:
 
     def value(self, name: str, value: str) -> str:
         """The value of a variable or setting."""
-        if named.holds_secret(name, value, unexpanded=True):
+        if names.holds_secret(name, value, unexpanded=True):
             return REDACTED
         if self._extra and not self.text(f"{name}={value}").endswith(f"={self.text(value)}"):
             return REDACTED
         return self.text(value)
 
     def _spans(self, text: str) -> Iterator[Span]:
-        data = scannable(text)
-        for index in _PRESENT.matching(data):
-            pattern, find = _FINDERS[index]
-            yield from find(compiled(pattern).finditer(data), text)
+        for finders in (_BY_SHAPE, _BY_NAME, _IN_COMMANDS):
+            yield from finders.spans(text)
+        if (lists := WordLists(text)).lines:
+            yield from map(lists.in_text, (*_IN_COMMANDS.spans(lists.lines), *_IN_LISTS.spans(lists.lines)))
         for extra in self._extra:
             offset = 0
             for piece in text.encode(errors="replace").decode().split(REDACTED):

@@ -4,20 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from agentlearnd.core.redaction.values import Finder, Span, is_path, is_placeholder, looks_random, unquoted
+from agentlearnd.core.redaction.names import JUDGED_CHARS, NAME, holds_secret, is_secret_name
+from agentlearnd.core.redaction.values import Finder, Span, literal_part, looks_like_a_password, looks_random, unquoted
 
-_NAME = r"[\w.-]*(?i:secret|token|pass|pwd|_pw|key|credential|auth|cookie|salt|_pat|session)[\w.-]*"
-_NAME_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_SECRET_NAME = re.compile(
-    r"(?:secret|token|password|passwd|passphrase|credentials?|(?:_|pg|ssh|store|key|db)pass|._pwd?|_pat|_auth|_salt"
-    r"|(?:api|secret|access|private|signing|encryption|license|master|account|app|client|auth|deploy"
-    r"|subscription)_?key)"
-    r"(?:_(?:base|value|data|string|hash|prod|production|dev|test|staging|live|b|old|new))?$"
-)
-_ABOUT_A_SECRET = frozenset(
-    "file path dir url uri id ids name names type count length size limit env var stdin sock error exception".split()
-)
-_PLAIN_KEYS = frozenset("cache sort primary foreign partition public routing object".split())
 _METAVARS = ("VALUE", "TEXT", "STRING", "STR", "ARG", "KEY", "TOKEN", "PASS", "PASSWORD", "SECRET", "PW")
 _VALUE = re.compile(
     r""""(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?|\\"[^"\\\n]*+(?:\\")?|\$\{[^}\n]*+\}|(?:[^\s'"\\]|\\[^"])++"""
@@ -32,36 +21,27 @@ _PROSE = frozenset(
 )
 # Also after the prefix that a logger, or a runner of services, gives each line.
 _LINE_START = re.compile(r"""(?:^|\n|[:|\]] )[\s\d+:>|#-]*(?:export |ENV |ARG )?["']?$""")
+_AFTER_A_TYPE = re.compile(r"(?: \| [\w.]+)* = ")
+_STRING_PREFIX = re.compile(r"""[bruf@]{1,2}["']""")
+_BETWEEN_ARGUMENTS = re.compile(r"(?i)value|--body|\n")
 _PARSER_TALK = re.compile(r"(?i)(?:unexpected|expected|unknown|unrecognized|illegal|bad|near|next|at) $")
 _DECLARATION = re.compile(r"\b(?:let|const|var|val|mut|auto|String) $|\w->$")
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z_.]*\d?")
-_JUDGED_CHARS = 200
-
-
-def holds_secret(name: str, value: str, *, unexpanded: bool) -> bool:
-    sample = value[:_JUDGED_CHARS]
-    if is_placeholder(sample, unexpanded=unexpanded) or is_path(sample):
-        return False
-    words = [word.lower() for word in _NAME_WORDS.findall(name[-80:])]
-    if not words or words[-1] in _ABOUT_A_SECRET or words[0] in ("no", "max", "min", "num"):
-        return False
-    if _SECRET_NAME.search("_" + "_".join(words)):
-        return True
-    if name.endswith("_KEY") and len(sample) >= 8:
-        return _PLAIN_KEYS.isdisjoint(words)
-    return not {"key", "secret", "token", "password", "cookie", "session"}.isdisjoint(words) and (
-        looks_random(sample) and "cache" not in words and words != ["session"]
-    )
 
 
 def _assigned(matches: Iterable[Any], text: str) -> Iterator[Span]:
     done = 0
     # All at once: each search gives up the GIL and takes it straight back, which starves other threads while it lasts.
     for found in list(matches):
-        if found.end() < done or not (sample := _VALUE.match(text, found.end(), found.end() + _JUDGED_CHARS)):
+        if found.end() < done or not (sample := _VALUE.match(text, found.end(), found.end() + JUDGED_CHARS)):
             continue
         name = text[slice(*found.span(1))]
         start, end = _value_span(text, sample)
+        if text.startswith("${", start):
+            whole = unquoted(text, *sample.span())
+            if is_secret_name(name) and (default := literal_part(text, *whole)):
+                yield default
+            continue
         is_secret = holds_secret(name, text[start:end], unexpanded=text[start - 1] == "'")
         if is_secret and _is_literal(text, found, start, end):
             start, done = _value_span(text, _VALUE.match(text, found.end()) or sample)
@@ -88,9 +68,12 @@ def _is_literal(text: str, found: Any, start: int, end: int) -> bool:
         return True
     if value == name.rpartition(".")[2] or _CODE.fullmatch(value) or _copies_a_variable(before, name, separator, value):
         return False
-    if value.startswith(("=", ":", "-")) or value.lower() in _PROSE:
+    is_type = separator == ": " and _AFTER_A_TYPE.match(text, end, end + 60) is not None
+    if is_type or _STRING_PREFIX.match(text, start):  # The finders of code take it from here.
         return False
-    if separator == "=" or separator.isspace() or "value" in separator:
+    if value.startswith(("=", ":", "-", "!!", "<%")) or value.lower() in _PROSE:
+        return False
+    if separator == "=" or separator.isspace() or _BETWEEN_ARGUMENTS.search(separator):
         return True
     if name == "PASS":  # a test's result
         return False
@@ -118,12 +101,32 @@ def _flag_values(matches: Iterable[Any], text: str) -> Iterator[Span]:
             yield start, end
 
 
+def _likely_passwords(matches: Iterable[Any], text: str) -> Iterator[Span]:
+    """Where a name and a word are side by side, as they are in any sentence."""
+    for found in list(matches):
+        start, end = unquoted(text, *found.span(2))
+        name = text[slice(*found.span(1))]
+        is_next_name = text.startswith(",", found.end(1)) and not name.startswith("-")
+        if is_secret_name(name) and not is_next_name and looks_like_a_password(text[start:end]):
+            yield start, end
+
+
+_SETS = (
+    r"\bset(?: +-[\w-]+)+|\b(?i:setenv|setx)|^[+-]?ENV|#define|\b(?:\w*env|variable|secrets?)[ :]set"
+    r"|\bconfig(?:ure)?(?:[ :]set)?(?: +-[\w-]+)*"
+)
+_NAMES_A_FIELD = r"\b(?i:name|key|parameterkey)"
+_ITS_VALUE = r"(?i:value|parametervalue)"
+
+FLAG: Finder = (rf"(?:^|[ \t])--?({NAME})(?:[ \t]*\n[+-]?[ \t]*- +|[ \t]+(?:\\\n[ \t]*)?)", _flag_values)
+SETTING: Finder = (rf"(?:{_SETS}) +(?:\S*[/:])?({NAME}) +(?:--body +|--value +)?", _assigned)
 FINDERS: tuple[Finder, ...] = (
-    (rf"""({_NAME})(?:\\?["'])?\]?[ \t]*(?:=>|[:?]=|[=:])[ \t]*""", _assigned),
-    (rf"(?:^|[ \t])--?({_NAME})[ \t]+", _flag_values),
+    (rf"""({NAME})(?:\\?["'])?\]?[ \t]*(?:=>|[:?]=|[=:])[ \t]*(?:(?:!!\w+|&\w+) +)?""", _assigned),
+    FLAG,
+    SETTING,
+    (rf"""{_NAMES_A_FIELD}["']?[:=] *["']?({NAME})["']?,?\s+[+-]?\s*["']?{_ITS_VALUE}["']?[:=] *""", _assigned),
     (
-        rf"(?:\bset(?: +-[\w-]+)+|\bsetenv|^[+-]?ENV|\bconfig(?:ure)?(?: set)?(?: +-[\w-]+)*) +(?:\S*[/:])?({_NAME}) +",
-        _assigned,
+        rf"""({NAME})(?:,|["'],| is| was)? +("[^"\s]+"|'[^'\s]+'|[^\s"',;()\[\]=:]+)(?:[\s,;)\]]|$)""",
+        _likely_passwords,
     ),
-    (rf"""\bname["']?[:=] *["']?({_NAME})["']?,?\s+[+-]?\s*["']?value["']?[:=] *""", _assigned),
 )

@@ -1,12 +1,10 @@
-"""Secrets known by their own shape, or by their place in a URL, a header or a command line."""
+"""Secrets known by their own shape, or by their place in a URL or a header."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from agentlearnd.core.redaction.values import Finder, Span, is_placeholder, looks_random, unquoted
+from agentlearnd.core.redaction.values import Finder, Span, literal_part, looks_like_a_password, looks_random, unquoted
 
-_WORD = r"""("[^"\n]*"?|'[^'\n]*'?|[^\s'";|&]+)"""
-_ARGUMENTS = r"(?:[ \t]+[^\s;|&]+)*?[ \t]+"
 _BASE64 = "[A-Za-z0-9+/=]"
 _BREAK = r"(?:\\n|\\r|[^A-Za-z0-9/=])+"  # between a key's lines: newlines, real or escaped, quotes, a diff's marks
 _PRIVATE = r"[A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----"
@@ -36,6 +34,9 @@ _SHAPES = (
     rf"((?:{_BASE64}{{16,}}{_BREAK})*{_BASE64}+){_BREAK}?-----END{_PRIVATE}",
     # A password may hold a slash. Digits and a slash are a port and a path, except in a database's URL.
     r"""://[^\s/:@'"]*:([^\s/'"]+|(?:[^\s@'"\d]|\d+[A-Za-z+=_%~!*$-])[^\s@'"]*)@[\w\[$]""",
+    r"""://[^\s/:@'"]+@[\w.-]+:([^\s/@'"]+)@[\w\[$]""",  # after a user who is named by an e-mail address
+    r"""(?i:_proxy=|--proxy |\.proxy )["']?[^\s/:@'"]+:([^\s/'"]+)@\w""",
+    r"""(?:\bjdbc:oracle:\w+:|\b(?:sqlplus|sqlldr|expdp|impdp|rman) +(?:-\w+ +)*)\w+/([^\s@/'"]+)""",
     r"""\b(?:postgres|mysql|mariadb|mssql|redis|amqp|mongodb|smtp|ftp)[\w+]*://[^\s/:@'"]*:(\d+/[^\s@'"?]*)@[\w\[$]""",
     r"\b[\w.-]+:([^\s:@/]+)@(?:tcp|unix)\(",
     r"""(?i)[?&](?:sig|signature|x-amz-signature|x-goog-signature|key|code|auth|jwt)=([^\s&'"]{12,})""",
@@ -44,26 +45,9 @@ _SHAPES = (
     r"""(?i)\bauthorization["']?:[ \t]*["']?(?:digest|aws4-\S+|oauth) +([^\n']+)""",
     r"""(?i)\bauthorization["']?:[ \t]*["']?([^\s'"]{8,})(?:["']|$)""",
     r"""(?i)\b(?:set-)?cookie["']?:[ \t]*["']?([^\s='"]+=[^\n'"]+)""",
-    rf"\bcurl{_ARGUMENTS}(?:-[a-zA-Z]*[uU]|--user|--proxy-user)[ =]*"
-    r"""(?:"[^":\n]*:([^"\n]+)|'[^':\n]*:([^'\n]+)|[^\s:'"]*:([^\s;|&]+))""",
-    rf"""\bcurl{_ARGUMENTS}(?:-[a-zA-Z]*[uU]|--user)[ =]*["']?([\w-]{{16,}}):["']?(?:\s|$)""",
-    rf"\bcurl{_ARGUMENTS}(?:-b|--cookie)[ =]+"
-    r"""("[^"=\n]*=[^"\n]*"?|'[^'=\n]*=[^'\n]*'?|[\w.-]+=\S+)""",
-    rf"\b(?:mysql\w*|mariadb[\w-]*|7z[ar]?|unrar){_ARGUMENTS}-p{_WORD}",
-    rf"\bsshpass[ \t]+-p[ \t]*{_WORD}",
-    rf"\b(?:(?:docker|podman|buildah|skopeo|registry|oras|az|oc|cf) login|mongo\w*|twine){_ARGUMENTS}-p[ =]+{_WORD}",
-    rf"\b(?:redis|valkey)-cli{_ARGUMENTS}(?:-a|AUTH|auth) +{_WORD}",
-    rf"\b(?:sqlcmd|bcp|zip|unzip|mosquitto_[ps]ub){_ARGUMENTS}-P +{_WORD}",
-    rf"\bldap[a-z]+{_ARGUMENTS}-w +{_WORD}",
-    rf"\b(?:ssh-keygen{_ARGUMENTS}-[NP]|openssl{_ARGUMENTS}-k|gh secret set{_ARGUMENTS}(?:-b|--body))[ =]+{_WORD}",
-    rf"\bhtpasswd +-\w*b\w*(?: +-\w+)* +\S+ +\S+ +{_WORD}",
-    rf"\b(?:cargo|vault) login +([^\s-]\S{{7,}})|-pass(?:in|out|word)? +pass:{_WORD}",
-    rf"\b(?:echo|printf)(?: +-\w+| +['\"]?%s(?:\\n)?['\"]?)* +{_WORD} *\|[^\n|;]*"
-    r"(?:--password-stdin|--with-token|sudo +-\w*S|chpasswd|--passphrase-fd|secret (?:set|create|put))",
-    rf"(?:--password-stdin|--with-token|sudo +-\w*S)\b[^\n|;<]*<<< *{_WORD}",
-    r"(?i)\b(?:identified(?: with \w+)? by|(?:with|encrypted|login|(?:user|role) \S+) password) +('[^'\n]*'?)",
+    r"(?i)\b(?:identified(?: with \w+)? by|(?:with|encrypted|login|(?:user|role) \S+) password"
+    r"|set password(?: for \S+)? ?=) *('[^'\n]*'?)",
     r"\bmachine \S+\s+login \S+\s+password +(\S+)|\blogin \S+\s+password +(\S+)$|\b(?:requirepass|masterauth) +(\S+)",
-    r"(?i)<(?:password|passphrase|secret|token|apikey)>([^<\n]+)</",
     r"(?:^|[:|\]] +)[+-]?[\w.*-]+:(?:\d{4,5}|\*):[\w*-]+:[a-z_][\w-]*:([^\s:]+)$",  # .pgpass
 )
 
@@ -75,15 +59,19 @@ _IF_RANDOM = (
 )
 
 
-def _secrets(matches: Iterable[Any], text: str) -> Iterator[Span]:
+def secrets(matches: Iterable[Any], text: str) -> Iterator[Span]:
+    """The last group of each match."""
     for found in matches:
-        start, end = unquoted(text, *found.span(found.lastindex))
-        if not is_placeholder(text[start:end], unexpanded=text[start - 1 : start] == "'"):
-            yield start, end
+        if span := literal_part(text, *unquoted(text, *found.span(found.lastindex))):
+            yield span
+
+
+def likely_passwords(matches: Iterable[Any], text: str) -> Iterator[Span]:
+    return (span for span in secrets(matches, text) if looks_like_a_password(text[slice(*span)]))
 
 
 def _random_secrets(matches: Iterable[Any], text: str) -> Iterator[Span]:
-    for start, end in _secrets(matches, text):
+    for start, end in secrets(matches, text):
         value = "".join(text[start:end].split())
         is_list_of_digests = "\n" in text[start:end] and value == value.lower()
         if looks_random(value) and not is_list_of_digests:
@@ -91,6 +79,8 @@ def _random_secrets(matches: Iterable[Any], text: str) -> Iterator[Span]:
 
 
 FINDERS: tuple[Finder, ...] = (
-    *((pattern, _secrets) for pattern in _SHAPES),
+    *((pattern, secrets) for pattern in _SHAPES),
     *((pattern, _random_secrets) for pattern in _IF_RANDOM),
+    (r"(?i)\b(?:key|token|password) provided: +([^\s.,]+)", likely_passwords),
+    (r"https?://([\w.~%-]{16,})@", likely_passwords),
 )

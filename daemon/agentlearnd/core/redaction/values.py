@@ -17,6 +17,8 @@ _PATH = re.compile(
     r"|/[\w./-]*\.[a-z]{2,4}"
 )
 _DOLLAR_WORD = re.compile(r"\$(?![a-z]*(?:pass(?:w(?:or)?d)?|pwd|token|secret|key)$)[a-z]+")
+_FALLBACK = re.compile(r"\$\{[\w.-]+(?::[-=]?|[-=])(?![?+])(.*)\}")
+_WRITTEN_NAME = re.compile(r"[A-Z0-9]+(?:_[A-Z0-9]+)+|[a-z0-9]+(?:[-_./:@]+[a-z0-9]+)+|.*(?:://|\\).*|.*\.[a-z]{2,4}")
 _HEX = re.compile(r"[0-9a-f]{24,}")
 _CLASS_CHANGE = re.compile(r"[a-z](?=[A-Z0-9])|[A-Z](?=[0-9])|[0-9](?=[A-Za-z])")
 
@@ -40,6 +42,15 @@ def is_placeholder(value: str, *, unexpanded: bool = False) -> bool:
     return _PLACEHOLDER.fullmatch(value) is not None
 
 
+def literal_part(text: str, start: int, end: int) -> Span | None:
+    """Of a value in a secret's place: itself, the default of `${NAME:-default}`, or None if it only refers to one."""
+    if fallback := _FALLBACK.fullmatch(text, start, end):
+        start, end = unquoted(text, *fallback.span(1))
+        if is_path(text[start:end]):
+            return None
+    return None if is_placeholder(text[start:end], unexpanded=text[start - 1 : start] == "'") else (start, end)
+
+
 def is_path(value: str) -> bool:
     return _PATH.fullmatch(value) is not None
 
@@ -50,3 +61,12 @@ def looks_random(value: str) -> bool:
     if len(sample) < 16 or " " in sample or not any(map(str.isdigit, sample)):
         return False
     return _HEX.fullmatch(sample) is not None or len(_CLASS_CHANGE.findall(sample)) >= len(sample) / 5
+
+
+def looks_like_a_password(value: str) -> bool:
+    """For a place that holds ordinary values too: one word of letters and digits that is no name, path or version."""
+    sample = value[:200]
+    if len(sample) < 8 or len(sample.split()) > 1 or is_path(sample) or is_placeholder(sample):
+        return False
+    is_mixed = any(map(str.isdigit, sample)) and sum(map(str.isalpha, sample)) >= 3
+    return is_mixed and (looks_random(sample) or not _WRITTEN_NAME.fullmatch(sample))
