@@ -118,7 +118,7 @@ _SETS = (
 _NAMES_A_FIELD = r"\b(?i:name|key|parameterkey)"
 _ITS_VALUE = r"(?i:value|parametervalue)"
 
-FLAG: Finder = (rf"(?:^|[ \t])--?({NAME})(?:[ \t]*\n[+-]?[ \t]*- +|[ \t]+(?:\\\n[ \t]*)?)", _flag_values)
+FLAG: Finder = (rf"(?:^|[ \t])--?({NAME})(?:[ \t\r]*\n[+-]?[ \t]*- +|[ \t]+(?:\\\r?\n[ \t]*)?)", _flag_values)
 SETTING: Finder = (rf"(?:{_SETS}) +(?:\S*[/:])?({NAME}) +(?:--body +|--value +)?", _assigned)
 FINDERS: tuple[Finder, ...] = (
     (rf"""({NAME})(?:\\?["'])?\]?[ \t]*(?:=>|[:?]=|[=:])[ \t]*(?:(?:!!\w+|&\w+) +)?""", _assigned),
