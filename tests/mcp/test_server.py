@@ -56,7 +56,7 @@ async def test_only_the_tools_that_change_nothing_say_so():
     async with connected() as tools:
         listed = {tool.name: tool for tool in (await tools.client.list_tools()).tools}
     writers = {name for name, tool in listed.items() if not tool.annotations.read_only_hint}
-    assert (writers, len(listed)) == ({"report_gotcha", "rate_hint", "record_diagnosis"}, 9)
+    assert (writers, len(listed)) == ({"report_gotcha", "rate_hint", "record_diagnosis", "mark_wrong"}, 10)
     assert "does not prove a shared repair: reread" in listed["mine_failure_patterns"].description
     assert max(len(tool.description) for tool in listed.values()) <= 100  # Each request of an agent pays for them.
 

@@ -103,7 +103,8 @@ async def test_a_hint_points_out_what_changed_in_a_long_line(desk):
     await desk.run("g++ -Wall a.cpp -o a", 1, error)
     await desk.run("g++ -std=c++20 -Wall a.cpp -o a")
     answer = await desk.run("g++ -c b.cpp", 1, error)
-    assert answer.message[0].endswith("g++ -std=c++20 -Wall a.cpp -o a (new: -std=c++20)")
+    assert answer.message[0].endswith("g++ -std=c++20 -Wall a.cpp -o a")
+    assert answer.message[1].startswith("new: -std=c++20 · ")
 
 
 async def test_dropping_an_option_only_avoids_an_error_that_does_not_blame_it(desk):

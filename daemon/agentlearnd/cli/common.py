@@ -30,9 +30,14 @@ def here() -> str:
         raise UserError("the current directory no longer exists") from None
 
 
+def hooked_session() -> str | None:
+    """None outside a hooked terminal."""
+    return os.environ.get("AGENTLEARND_SESSION") or None
+
+
 def session() -> str:
     """Of a command that no hook reports. A terminal's processes share a session id."""
-    return os.environ.get("AGENTLEARND_SESSION") or f"run-{os.getsid(0)}"
+    return hooked_session() or f"run-{os.getsid(0)}"
 
 
 def add_json_flag(parser: argparse.ArgumentParser) -> None:
@@ -53,11 +58,15 @@ def console() -> Console:
     return Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 160)
 
 
-def confirm(question: str, answers: tuple[str, ...] = ("y", "yes")) -> bool:
-    """Ask on stderr and read stdin; no input is a no."""
+def ask(question: str) -> str:
+    """Ask on stderr and read stdin. The answer is in lower case, and empty when there is no input."""
     sys.stdout.flush()
     print(question, end=" ", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in answers
+    return sys.stdin.readline().strip().lower()
+
+
+def confirm(question: str, answers: tuple[str, ...] = ("y", "yes")) -> bool:
+    return ask(question) in answers
 
 
 def ago(moment: float) -> str:

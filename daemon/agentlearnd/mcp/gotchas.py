@@ -51,6 +51,11 @@ def rate_hint(
     return _listing([ask("feedback", id=id, helped=helped, cwd=cwd)])
 
 
+def mark_wrong(id: Annotated[str, Field(min_length=1, max_length=80)], cwd: Directory = ".") -> dict[str, Any]:
+    """Stop offering a fix that is wrong for its error. The user can undo it."""
+    return _listing([ask("wrong", id=id, cwd=cwd)])
+
+
 def _listing(gotchas: list[dict[str, Any]], with_diffs: bool = False) -> dict[str, Any]:
     return {"notice": DATA_NOTICE, "gotchas": [_shown(gotcha, with_diffs) for gotcha in gotchas]}
 
@@ -64,4 +69,4 @@ def _shown(gotcha: dict[str, Any], with_diff: bool) -> dict[str, Any]:
 
 
 READERS: tuple[Callable[..., Any], ...] = (recall_fix, list_gotchas, search_gotchas)
-WRITERS: tuple[Callable[..., Any], ...] = (report_gotcha, rate_hint)
+WRITERS: tuple[Callable[..., Any], ...] = (report_gotcha, rate_hint, mark_wrong)

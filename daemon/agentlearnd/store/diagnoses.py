@@ -42,6 +42,11 @@ def of_project(db: Db, project: str, limit: int = -1, offset: int = 0) -> list[D
     return _select(db, "WHERE project = ? ORDER BY failed_at DESC, id LIMIT ? OFFSET ?", [project, limit, offset])
 
 
+def latest(db: Db, project: str, *, fingerprint: str = "", session: str = "") -> Diagnosis | None:
+    clause = "WHERE project = ? AND ? IN (fingerprint, '') AND ? IN (session, '') ORDER BY failed_at DESC, id LIMIT 1"
+    return next(iter(_select(db, clause, [project, fingerprint, session])), None)
+
+
 def unfixed(db: Db, project: str, limit: int) -> list[dict[str, Any]]:
     """Flaky and never-fixed failures, the most frequent first."""
     query = """SELECT id, root_cause AS error, command, reason, count(*) AS times, sum(failures) AS failures,

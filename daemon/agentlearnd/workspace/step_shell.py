@@ -1,12 +1,14 @@
 """Runs a fix's commands, and carries its variables and directory to the next step and on to the user's shell."""
 
 import os
+import re
 import shutil
 import stat
 import subprocess
 import tempfile
 from collections.abc import Mapping
 
+from agentlearnd.core.commands import parse_line
 from agentlearnd.core.errors import UserError
 from agentlearnd.core.fixes.shell_text import assignment, extension, new_value, quote, with_root
 from agentlearnd.core.fixes.steps import RunStep, VariableStep
@@ -18,6 +20,11 @@ from agentlearnd_client.terminal.run import execute
 _SHELLS = {"bash": (), "zsh": ("-f",), "fish": ("--no-config",), "sh": ()}
 _SHELLS_OWN = frozenset({"_", "PWD", "OLDPWD", "SHLVL", "PS1"})
 _BUILTINS = ("source", ".", "eval", "export")  # Any other word may be a function that the rc files define.
+_MAY_END_THE_SHELL = re.compile(r"\b(exit|exec|errexit)\b|\bset -[a-z]*e[a-z]* *(o |[;&\n])")
+_CARRIES_ON = re.compile(r"[;|\n`]|\$\(")
+_ADDS_COMMANDS = re.compile(r"\b(source|eval|PATH|install)\b|(^|[;&\n]) *\. ")
+_QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\$]|\\.|\$(?!\())*"|\\.|\$\(\(.*?\)\)""", re.S)
+_PROGRAM = re.compile(r"(?:^|[;&|\n]|\$\()\s*(?:(?:if|then|else|do|and|or|not|!) +)*([A-Za-z_][\w-]*)(?![^\s;&|)])")
 
 
 class OnlyInOwnShellError(UserError):
@@ -66,14 +73,16 @@ class StepShell:
         if not step.in_shell:
             return subprocess.run(self.argv(step.command), cwd=cwd, env=self.env).returncode
         status, env = self._run_keeping_variables(self.name, step.command, cwd)
-        if status and self.name == "fish":  # As `source .venv/bin/activate`, which fish cannot read.
+        can_repeat = _only_changes_the_shell(step.command)
+        if status and can_repeat and self.name == "fish":  # As `source .venv/bin/activate`, which fish cannot read.
             status, env = self._run_keeping_variables("bash", step.command, cwd)
-            if not status:
-                self.lasting += _differences(self.env, env, self.name)
-                self.shown.append(f"# set the variables that this sets in bash: {' '.join(step.command.split())}")
-                self.env = env
-                return 0
-        if status and step.command.split()[0] in _BUILTINS:
+            can_repeat = bool(status)
+        if not status and not can_repeat:
+            self.lasting += _differences(self.env, env, self.name)
+            self.shown.append(f"# set the variables that this sets: {' '.join(step.command.split())}")
+            self.env = env
+            return 0
+        if status and (not can_repeat or step.command.split()[0] in _BUILTINS):
             return status
         back = self._cwd
         self._move(cwd)
@@ -83,6 +92,18 @@ class StepShell:
             raise OnlyInOwnShellError(f"`{step.command}` works only in your own shell")
         self.env = env
         return 0
+
+    def unknown_program(self, command: str) -> str | None:
+        """A name that this shell lacks, such as a function of the user's, in a line that would carry on without it."""
+        if not _CARRIES_ON.search(command) or _ADDS_COMMANDS.search(command):
+            return None
+        for name in _PROGRAM.findall(_QUOTED.sub("''", command.partition("<<")[0])):
+            is_provided_for = len(re.findall(rf"(?<![\w-]){re.escape(name)}(?![\w-])", command)) > 1
+            if not is_provided_for and not shutil.which(name, path=self.env.get("PATH")):
+                asking = [*self.argv(command)[:-1], f"type {name}"]
+                if subprocess.run(asking, env=self.env, stdin=subprocess.DEVNULL, capture_output=True).returncode:
+                    return str(name)
+        return None
 
     def run_watched(self, command: str, cwd: str) -> tuple[int, str]:
         """Run it on the user's terminal, and return its exit status and what it printed."""
@@ -135,10 +156,20 @@ class StepShell:
             keep = f"/usr/bin/env -0 >&{dump.fileno()}"
             script = f"{command}\nand {keep}" if name == "fish" else f"{{ {command}\n}} && {keep}"
             argv = self._argv(name, script) or self.argv(script)
+            if not self._parses(argv):  # It was written for bash.
+                argv = self.argv(f"{{ {command}\n}} && {keep}")
             status = subprocess.run(argv, cwd=cwd, env=self.env, pass_fds=[dump.fileno()]).returncode
             dump.seek(0)
             entries = (os.fsdecode(entry).partition("=") for entry in dump.read().split(b"\0") if entry)
         return status, {name: value for name, _, value in entries} or self.env
+
+
+def _only_changes_the_shell(command: str) -> bool:
+    """Whether it may run once more, in the user's own shell, without doing any work twice or ending that shell."""
+    calls = parse_line(command).calls
+    return not _MAY_END_THE_SHELL.search(command) and (
+        len(calls) == 1 or all(c.role in ("shell", "look") for c in calls)
+    )
 
 
 def _differences(old: Mapping[str, str], new: Mapping[str, str], shell: str) -> list[str]:

@@ -1,19 +1,22 @@
-"""Apply a known fix: by default the last one hinted in this project.
+"""Apply a known fix: by default the one hinted for this terminal's last failure.
 
 It shows the steps, asks, applies them, offers to rerun the command that failed, and records whether that passed.
 A destructive fix, and one that did not come from your own history, needs a typed yes even with --yes.
+Outside a hooked terminal it takes the project's last hint that is still open.
 """
 
 import argparse
 import os
-import sys
 from typing import Any
 
-from agentlearnd.cli.common import add_json_flag, confirm, here, print_json, say
-from agentlearnd.cli.fixing import carry_out, check, rerun, show
+from agentlearnd.cli.common import add_json_flag, here, hooked_session, print_json, say, session
+from agentlearnd.cli.fixing import rerun, show
+from agentlearnd.cli.steps.consent import ask_to, harms_of, warnings_about
+from agentlearnd.cli.steps.editing import can_edit, edit_a_step
+from agentlearnd.cli.steps.running import carry_out, check, check_just_before, hand_over
 from agentlearnd.core.errors import UserError
-from agentlearnd.core.fixes.hazards import command_hazard
 from agentlearnd.core.fixes.plan import Fix
+from agentlearnd.core.fixes.steps import RerunStep
 from agentlearnd.workspace.step_shell import StepShell
 from agentlearnd_client.autostart import call
 
@@ -27,45 +30,59 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    plan: dict[str, Any] = call("fix_plan", cwd=here(), id=args.id)
-    fix = Fix.of(plan)
+    plan: dict[str, Any] = call("fix_plan", cwd=here(), id=args.id, session=session() if args.id else hooked_session())
+    offered = Fix.of(plan)
     if args.json:
-        return print_json({**plan, "needs_typed_yes": fix.warnings})
+        return print_json({**plan, "needs_typed_yes": _warnings(offered)})
+    _show_and_check(offered)
+    if args.dry_run:
+        return 0
+    fix, accepted = _agreed_to(offered, args.yes)
+    shell = StepShell(fix.root, here(), os.environ)
+    try:
+        carry_out(fix.gotcha.steps, shell, accepted)
+        if fix.corrected:  # It is the fix itself, and was agreed to with it.
+            check_just_before(fix.corrected, len(fix.gotcha.steps), shell, accepted, fix.rerun_directory)
+        elif args.no_rerun or not _wants_rerun(fix, shell, args.yes):
+            say("applied")
+            return 0
+        return rerun(fix, shell, is_edited=fix != offered)
+    finally:
+        hand_over(shell)
+
+
+def _show_and_check(fix: Fix) -> None:
     show(fix)
     if not fix.automatic:
         raise UserError("this fix has no step that can be applied for you")
-    check(fix)
-    if args.dry_run:
-        return 0
-    if not _agreed("Apply it?", fix.warnings, args.yes):
-        raise UserError("nothing was changed")
-    shell = StepShell(fix.root, here(), os.environ)
-    try:
-        carry_out(fix, shell)
-        # A corrected command line is the fix itself, and was agreed to with it.
-        if fix.corrected or (not args.no_rerun and _wants_rerun(fix, args.yes)):
-            return rerun(fix, shell)
-        say("applied")
-        return 0
-    finally:
-        _hand_over(shell)
+    check(fix.gotcha.steps, fix.root)
 
 
-def _wants_rerun(fix: Fix, yes: bool) -> bool:
-    if not fix.can_rerun:
+def _warnings(fix: Fix) -> list[str]:
+    return [*fix.doubts, *warnings_about(fix.gotcha.steps, fix.root, fix.rerun_directory)]
+
+
+def _agreed_to(fix: Fix, yes: bool) -> tuple[Fix, list[str]]:
+    """The fix with the user's edits, and the warnings that they accepted."""
+    while True:
+        warnings = _warnings(fix)
+        answer = ask_to("Apply it?", warnings, yes=yes, can_edit=can_edit(fix.gotcha.steps, fix.root))
+        if answer.agreed:
+            return fix, warnings
+        if not answer.wants_to_edit:
+            raise UserError("nothing was changed")
+        fix, yes = fix.with_steps(edit_a_step(fix.gotcha.steps, fix.root)), False
+        _show_and_check(fix)
+
+
+def _wants_rerun(fix: Fix, shell: StepShell, yes: bool) -> bool:
+    if not fix.can_rerun or shell.unknown_program(fix.command):
         return False
-    what = command_hazard(fix.command)
-    question = "Rerun the command" + ", once you have done the steps by hand" * fix.has_manual_steps + "?"
-    return _agreed(question, [f"the command that failed {what}"] if what else [], yes)
-
-
-def _agreed(question: str, warnings: list[str], yes: bool) -> bool:
-    if warnings:
-        return confirm(f"Careful: {'; '.join(warnings)}.\n{question} Type yes to go on:", ("yes",))
-    return yes or confirm(f"{question} [y/N]")
-
-
-def _hand_over(shell: StepShell) -> None:
-    if shell.lasting:
-        say("now in effect in this shell:" if shell.hand_over() else "to have the same in your shell, type:")
-        print("\n".join(f"    {line}" for line in shell.shown), file=sys.stderr)
+    question = "Rerun the command?"
+    if not fix.failed_here:
+        question = "The command to rerun is not this terminal's last failure. Run it?"
+    elif fix.has_manual_steps:
+        question = "Rerun the command, once you have done the steps by hand?"
+    harms = harms_of(RerunStep(command=fix.command), fix.root, fix.rerun_directory)
+    warnings = [f"the command that failed {harm}" for harm in harms]
+    return ask_to(question, warnings, yes=yes and fix.failed_here).agreed

@@ -1,8 +1,11 @@
-"""Say what was made of the last failure in this project: learned, still pending, or dropped and why."""
+"""Say what was made of this terminal's last failure: learned, still pending, or dropped and why.
+
+Outside a hooked terminal it speaks of the project's last failure.
+"""
 
 import argparse
 
-from agentlearnd.cli.common import add_json_flag, ago, here, print_json
+from agentlearnd.cli.common import add_json_flag, ago, here, hooked_session, print_json
 from agentlearnd.core.diagnosis.silence import UNSEEN_OUTPUT
 from agentlearnd.services.doctor.this_shell import unseen_output
 from agentlearnd_client.autostart import call
@@ -13,13 +16,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    last = call("why", cwd=here())
+    last = call("why", cwd=here(), session=hooked_session())
     if args.json:
         return print_json(last)
     if last["state"] == "none":
         paused = "Learning is paused, or the config ignores this directory."
         print("No failure has been seen here.", "" if last["watching"] else paused)
         return 0
+    if last["elsewhere"]:
+        print("This terminal's last failure, if any, was not in this project. The last one here:")
     times = "" if last["failures"] == 1 else f" {last['failures']} times, first"
     print(f"`{last['command']}` failed{times} {ago(last['failed_at'])}:\n  {last['error']}")
     if last["error"].endswith(UNSEEN_OUTPUT):
@@ -33,6 +38,8 @@ def run(args: argparse.Namespace) -> int:
         print(f"Learned as {last['gotcha']['id']}. The fix:\n  {last['gotcha']['fix']}")
     else:
         print(f"{'Dropped' if last['state'] == 'dropped' else 'Closed'}: {last['explanation']}.")
+    if known := last["known_fix"]:
+        print(f"A known fix, which `agentlearnd fix {known['id']}` shows in full:\n  {known['fix']}")
     if not last.get("gotcha"):
         print(f"`agentlearnd forget {last.get('diagnosis') or last['id']}` erases it.")
     return 0

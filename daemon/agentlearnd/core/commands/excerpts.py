@@ -23,10 +23,9 @@ _JOINS = ("&&", "||", ";", "&")
 _CONTAINERS = ("list", "pipeline", "redirected_statement")
 _SIMPLE = ("command", "declaration_command", "unset_command", "variable_assignment", "test_command")
 _EXITS = ("exit", "return")
-# Besides those of Effect.SHELL: builtins, and the functions with which well-known tools change directory.
+# The builtins that change the shell, besides those of Effect.SHELL.
 _SHELL_CHANGERS = frozenset(
-    "exit return exec read mapfile readarray let local readonly shopt setopt unsetopt trap "
-    "z zi j take mkcd prevd nextd".split()
+    "exit return exec read mapfile readarray let local readonly shopt setopt unsetopt trap".split()
 )
 _SWITCHING_VERBS = ("activate", "deactivate", "use", "load")
 _NEVER_REFUSE = ("echo", "printf", "sleep", "clear", "true", ":", "pwd", "date")
@@ -57,6 +56,7 @@ class Placed:
     words: tuple[str, ...]
     effect: Effect
     directory: str
+    is_unknown: bool  # it may be a function of the user's, which can do anything to the shell
     is_followed: bool  # it is a move, and `directory` of the later calls accounts for it
 
 
@@ -172,7 +172,7 @@ class _Sequence:
             needed |= {*range(index)}
         chosen = self._with_moves(needed, index)
         own_end = pipeline.calls[0].own_end if pipeline.is_simple and chosen[-1] == index else None
-        text = self._joined(chosen, own_end)
+        text = self._joined(chosen, needed, own_end)
         if self._all[own_list[-1]].then == "&":
             text += " &"
         is_compound = not pipeline.is_simple and pipeline.nodes[0].type != "variable_assignments"
@@ -228,8 +228,8 @@ class _Sequence:
     def _is_in_background(self, index: int, seen_from: int) -> bool:
         return any(index in each and seen_from not in each and self._all[each[-1]].then == "&" for each in self._lists)
 
-    def _joined(self, chosen: list[int], own_end: int | None) -> str:
-        """Neighbours keep what was typed between them."""
+    def _joined(self, chosen: list[int], needed: set[int], own_end: int | None) -> str:
+        """Neighbours keep what was typed between them. A move that is taken from its list must succeed."""
         text = ""
         for earlier, index in zip([None, *chosen], chosen, strict=False):
             pipeline = self._all[index]
@@ -237,7 +237,7 @@ class _Sequence:
                 text += self._text(self._all[index - 1].end, pipeline.start)
             elif earlier is not None:
                 is_same_list = any(earlier in each and index in each for each in self._lists)
-                text += " && " if is_same_list or self._all[earlier].moves else "\n" if "<<" in text else "; "
+                text += " && " if is_same_list or earlier not in needed else "\n" if "<<" in text else "; "
             if index == chosen[-1] and own_end:
                 return text + PLUMBING.sub("", self._text(pipeline.start, own_end))
             text += self._text(pipeline.start, pipeline.end)
@@ -271,7 +271,8 @@ class _Sequence:
 
 def _changes_shell(call: Placed) -> bool:
     switches = call.effect is not Effect.LOOK and any(word in _SWITCHING_VERBS for word in call.words[:1])
-    return call.effect is Effect.SHELL or call.tool in _SHELL_CHANGERS or call.tool in MOVES or switches
+    is_known_to = call.effect is Effect.SHELL or call.tool in _SHELL_CHANGERS or call.tool in MOVES
+    return is_known_to or switches or call.is_unknown
 
 
 def _goes_back(call: Placed) -> bool:

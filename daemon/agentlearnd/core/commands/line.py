@@ -12,6 +12,7 @@ from agentlearnd.core.commands.launchers import Launched, see_through
 from agentlearnd.core.commands.moves import MOVES, Whereabouts
 from agentlearnd.core.commands.syntax import Simple, Token, parse
 from agentlearnd.core.commands.tools import FILTERS
+from agentlearnd.core.tools import is_known
 from agentlearnd.core.tools.git import subcommands as git
 
 MAX_CACHED_CHARS = 512
@@ -134,6 +135,7 @@ def _placed(call: Call, pipeline: list[Simple], is_followed: bool) -> Placed:
         words=call.words,
         effect=call.effect,
         directory=call.directory,
+        is_unknown=call.launch == (call.tool,) and call.stages == 1 and not is_known(call.tool),
         is_followed=is_followed,
     )
 

@@ -10,13 +10,18 @@ from functools import lru_cache
 
 from agentlearnd.core.commands.leftovers import leftovers
 from agentlearnd.core.commands.syntax import ELLIPSIS
-from agentlearnd.core.fixes.steps import NoteStep, RerunStep, RunStep, Step, VariableStep
+from agentlearnd.core.fixes.hazards import overwritten
+from agentlearnd.core.fixes.shell_text import as_one_command, quote_path
+from agentlearnd.core.fixes.steps import ROOT, NoteStep, RerunStep, RunStep, Step, VariableStep
 from agentlearnd.core.text.visible import has_hidden, visible
 
 # Earlier releases cut a long line without a mark, and nobody reads a longer command before saying yes.
 MAX_RUNNABLE_CHARS = 2000
 
+_SOME_ROOT = "/PROJECT_ROOT"
 _CUT = re.compile(rf"(?<![^\s<])(?:{ELLIPSIS}|\[\.\.\.\])(?![^\s;)])|\S{ELLIPSIS}$")
+_SCROLLS_AWAY = re.compile(r"\s{200}|(?:\n[ \t]*+){8}")
+_HAS_GUARD = re.compile(r"\|\||(?:^|[;&]) *(?:\[|test |if )", re.M)
 _EXPORT = re.compile(r"\b(?:export |set -\w*x\w* )(\w+)[= ]")
 _SOURCES = re.compile(r"(?:^|[;&]) *(?:source|\.) ", re.M)
 # A refusal inside a substitution does not stop the command, and these expansions have no such form.
@@ -46,6 +51,17 @@ def _vetted(step: RunStep | RerunStep, earlier: Sequence[Step]) -> Step:
     return NoteStep(text=f"by hand{where} ({doubt}): " + visible(insisting).replace("\n", " ⏎ "))
 
 
+def guarded(step: Step) -> Step:
+    """For text that is copied and run with no question: a step that may have lost a guard replaces no file."""
+    if not isinstance(step, RunStep) or step.guards_kept or _HAS_GUARD.search(step.command):
+        return step
+    paths = overwritten(step.command.replace(ROOT, _SOME_ROOT))
+    if not paths:
+        return step
+    tests = "".join(f"[ -e {quote_path(path).replace(_SOME_ROOT, ROOT)} ] || " for path in paths)
+    return replace(step, command=tests + as_one_command(step.command))
+
+
 def doubt_about(command: str, exported: frozenset[str] = frozenset()) -> str | None:
     """Why running this text may not do what it did, or None. `exported` are the variables that will be set."""
     if len(command) > MAX_RUNNABLE_CHARS:
@@ -57,7 +73,7 @@ def doubt_about(command: str, exported: frozenset[str] = frozenset()) -> str | N
 def _doubt_about(command: str, exported: frozenset[str]) -> str | None:
     if _CUT.search(command):
         return "it was not kept whole"
-    if has_hidden(command):
+    if has_hidden(command) or _SCROLLS_AWAY.search(command):
         return "it holds characters that do not show"
     if needed := dict.fromkeys(leftover.what for leftover in leftovers(command, exported)):
         return f"it needs {' and '.join(needed)}"

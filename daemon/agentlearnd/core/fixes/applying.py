@@ -9,6 +9,7 @@ from agentlearnd.core.fixes.advice import vetted
 from agentlearnd.core.fixes.shell_text import with_root
 from agentlearnd.core.fixes.steps import DirectoryStep, NoteStep, PatchStep, RerunStep, RunStep, Step, VariableStep
 from agentlearnd.core.gotchas.gotcha import Gotcha
+from agentlearnd.core.text.visible import has_hidden
 
 _REDACTED = "[redacted]"
 _HOLDS_SECRET = "it holds a redacted value"
@@ -33,6 +34,8 @@ def why_by_hand(step: Step) -> str | None:
             texts = [step.value or ""]
         case DirectoryStep():
             texts = [step.path]
+    if not isinstance(step, PatchStep) and any(map(has_hidden, texts)):
+        return "it holds characters that do not show"
     return _HOLDS_SECRET if any(_REDACTED in text for text in texts) else None
 
 

@@ -1,21 +1,20 @@
 """A known fix, as `fix` is about to apply it in one checkout."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from agentlearnd.core.commands.goals import Goal
-from agentlearnd.core.fixes.advice import doubt_about, vetted
+from agentlearnd.core.fixes.advice import vetted
 from agentlearnd.core.fixes.applying import call_in, suited_steps, why_by_hand
-from agentlearnd.core.fixes.hazards import hazard
 from agentlearnd.core.fixes.steps import DirectoryStep, RerunStep, Step
 from agentlearnd.core.gotchas.gotcha import Gotcha
 
 _FOREIGN = {
     "team": "it comes from the repository, not from your own history",
-    "imported": "it was imported, and is not from your own history",
+    "imported": "it was imported, or mined from a transcript outside your agents' folders",
     "agent": "an agent recorded it",
 }
 
@@ -27,6 +26,7 @@ class Fix:
     command: str  # the line that failed
     cwd: str  # where it ran, relative to the root
     universal: bool
+    failed_here: bool  # `command` is the failure that this terminal is working on
     is_filled: bool = False  # a step holds a value that was taken from a program's output
 
     @classmethod
@@ -37,7 +37,7 @@ class Fix:
         steps = suited_steps(fix.gotcha, failed, fix.root, universal=fix.universal)
         # Where the fix is to run another line, the one that failed is not run, even if that other is only advice.
         command = "" if any(isinstance(step, RerunStep) for step in steps) else fix.command
-        return replace(fix, command=command, gotcha=replace(fix.gotcha, steps=vetted(steps)))
+        return replace(fix, command=command).with_steps(steps)
 
     @property
     def automatic(self) -> list[Step]:
@@ -53,11 +53,9 @@ class Fix:
 
     @property
     def can_rerun(self) -> bool:
-        """Not when the line was stored only in part, or when the fix is to run another."""
-        is_whole = bool(self.command) and not (
-            doubt_about(self.command) or why_by_hand(RerunStep(command=self.command))
-        )
-        return is_whole and not any(isinstance(step, RerunStep) for step in self.gotcha.steps)
+        """Not when the line would not do what it did, or when the fix is to run another."""
+        steps = vetted([*self.gotcha.steps, RerunStep(command=self.command)])
+        return bool(self.command) and steps[-1] == RerunStep(command=self.command) and not why_by_hand(steps[-1])
 
     @property
     def rerun_directory(self) -> str:
@@ -66,12 +64,12 @@ class Fix:
         return moves[-1] if moves else self.gotcha.cwd if self.corrected and not self.universal else self.cwd
 
     @property
-    def warnings(self) -> list[str]:
-        """The reasons for a typed yes."""
+    def doubts(self) -> list[str]:
+        """The reasons for a typed yes that lie in where it comes from."""
         found = [_FOREIGN[self.gotcha.origin]] if self.gotcha.origin in _FOREIGN else []
         if self.is_filled:
             found.append("it was filled in from the command's output, and you have never run it in this form")
-        for number, step in enumerate(self.gotcha.steps, 1):
-            if not why_by_hand(step) and (what := hazard(step)):
-                found.append(f"step {number} {what}")
         return found
+
+    def with_steps(self, steps: Sequence[Step]) -> "Fix":
+        return replace(self, gotcha=replace(self.gotcha, steps=vetted(steps)))

@@ -1,10 +1,12 @@
 """Puts a fix, and a hint, into words."""
 
 import difflib
+import re
 import shlex
 from collections.abc import Sequence
 
-from agentlearnd.core.fixes.advice import vetted
+from agentlearnd.core.fixes.advice import guarded, vetted
+from agentlearnd.core.fixes.shell_text import in_directory, on_one_line, with_root, with_root_variable
 from agentlearnd.core.fixes.steps import (
     ROOT,
     DirectoryStep,
@@ -16,65 +18,104 @@ from agentlearnd.core.fixes.steps import (
     VariableStep,
 )
 from agentlearnd.core.gotchas.gotcha import Gotcha
+from agentlearnd.core.text.visible import visible
 from agentlearnd.core.text.wording import counted
 
 MAX_FIX_CHARS = 400
+MIN_STEP_CHARS = 40
+
+_SHORTENED = "(shortened) "
 
 
 def clip(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
-def render_step(step: Step, root: str = "$PWD") -> str:
-    """`root` spells the checkout's root; the default is right for someone standing in it."""
+def render_step(step: Step, root: str | None = None) -> str:
+    """One line. `root` is the checkout's path; without it the text is right for someone who stands there."""
     match step:
         case RunStep():
-            command = step.command if step.cwd == "." else f"(cd {shlex.quote(step.cwd)} && {step.command})"
-            text = command + " (leave it running)" * step.stays_up
+            command = _with_root(step.command, root, "$PWD" if step.cwd == "." else "$OLDPWD")
+            if step.cwd != ".":
+                command = in_directory(step.cwd, command, comes_back=step.in_shell)
+            return _inline(command) + (" (leave it running)" if step.stays_up else "")
+        case RerunStep():
+            return _inline(_with_root(step.command, root))
         case VariableStep(value=None):
-            text = f"unset {step.name}"
-        case VariableStep(value=str(value)):
-            forms = {"front": f"{value}:${step.name}", "back": f"${step.name}:{value}", None: value}
-            text = f"export {step.name}={_quoted(forms[step.extends], expands=bool(step.extends) or ROOT in value)}"
+            return f"unset {step.name}"
+        case VariableStep():
+            return _inline(_with_root(f"export {step.name}={_value_of(step)}", root))
         case DirectoryStep():
             text = "run it from the project's root" if step.path == "." else f"cd {shlex.quote(step.path)}"
         case PatchStep(change="edit"):
             text = f"{step.path}: {step.summary}" if step.summary else f"edit {step.path}"
         case PatchStep():
             text = f"{step.change} {step.path}" + (f" ({step.summary})" if step.summary else "")
-        case RerunStep():
-            text = step.command
         case NoteStep():
             text = step.text
-    return " ".join(line.strip() for line in text.replace(ROOT, root).splitlines())
+    return " ".join(line.strip() for line in text.replace(ROOT, root or "$PWD").splitlines())
 
 
-def _quoted(value: str, expands: bool) -> str:
+def _with_root(command: str, root: str | None, variable: str = "$PWD") -> str:
+    return with_root(command, root, "sh") if root else with_root_variable(command, variable)
+
+
+def _inline(command: str) -> str:
+    """A command that one line cannot hold opens with words in brackets, which no shell will run."""
+    if (line := on_one_line(command)) is not None:
+        return visible(line)
+    lines = command.strip().split("\n")
+    label = f"{len(lines)} lines" if len(lines) > 1 else "spacing not shown"
+    return f"({label}) " + " ".join(visible(" ⏎ ".join(lines)).split())
+
+
+def _value_of(step: VariableStep) -> str:
+    value = step.value or ""
     if value == "[redacted]":
         return value
-    return '"' + value.replace('"', '\\"').replace("`", "\\`") + '"' if expands else shlex.quote(value)
+    if not step.extends and ROOT not in value:
+        return shlex.quote(value)
+    escaped = ROOT.join(re.sub(r'[\\"$`]', r"\\\g<0>", part) for part in value.split(ROOT))
+    forms = {"front": f"{escaped}:${step.name}", "back": f"${step.name}:{escaped}", None: escaped}
+    return f'"{forms[step.extends]}"'
 
 
-def render_fix(steps: Sequence[Step], root: str = "$PWD") -> str:
+def render_fix(steps: Sequence[Step], root: str | None = None, limit: int = MAX_FIX_CHARS) -> str:
     """One line. When it is too long the longest steps are cut, so that each step still shows."""
-    parts = [render_step(step, root) for step in vetted(steps)]
-    width = MAX_FIX_CHARS
-    while len(text := "; then ".join(clip(part, width) for part in parts)) > MAX_FIX_CHARS and width > 40:
-        width -= 10
-    return clip(text, MAX_FIX_CHARS)
+    parts = [(step, render_step(guarded(step), root)) for step in vetted(steps)]
+    for width in range(limit, MIN_STEP_CHARS, -10):
+        text = "; then ".join(_shortened(step, words, width) for step, words in parts)
+        if len(text) <= limit:
+            return text
+    return _SHORTENED + clip("; then ".join(clip(words, MIN_STEP_CHARS) for _, words in parts), limit - len(_SHORTENED))
+
+
+def _shortened(step: Step, words: str, width: int) -> str:
+    if len(words) <= width or isinstance(step, NoteStep | PatchStep):
+        return clip(words, width)
+    return clip(_SHORTENED + words, width)
 
 
 def render_diff(steps: Sequence[Step]) -> str:
+    """It holds all that a step writes. Characters that would not show are spelled out."""
     lines = []
     for step in steps:
         if isinstance(step, PatchStep) and step.hunks:
             lines.append("--- /dev/null" if step.change == "create" else f"--- a/{step.path}")
             lines.append("+++ /dev/null" if step.change == "delete" else f"+++ b/{step.path}")
             for hunk in step.hunks:
-                before, after = hunk.before.splitlines(), hunk.after.splitlines()
+                before = [] if step.change == "create" else _lines(hunk.before)
+                after = [] if step.change == "delete" else _lines(hunk.after)
                 lines.append(f"@@ -{hunk.line},{len(before)} +{hunk.line},{len(after)} @@")
-                lines += list(difflib.unified_diff(before, after, n=len(before), lineterm=""))[3:]
+                changes = list(difflib.unified_diff(before, after, n=len(before), lineterm=""))[3:]
+                lines += [visible(line.removesuffix("\r")) for line in changes or (f" {same}" for same in after)]
+                if step.change == "edit" and hunk.after and hunk.before.endswith("\n") and hunk.after[-1] != "\n":
+                    lines.append("\\ No newline at end of file")
     return "\n".join(lines)
+
+
+def _lines(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []
 
 
 def render_evidence(gotcha: Gotcha) -> str:

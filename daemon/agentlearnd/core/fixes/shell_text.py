@@ -6,7 +6,14 @@ import shlex
 from agentlearnd.core.fixes.steps import ROOT, VariableStep
 
 _HOME = re.compile(r"~[\w.-]*|\$HOME|\$\{HOME\}")
-_NOT_ONE_CHAIN = re.compile(r"[;\n#]|\|\||(?<![&>|])&(?![&>])(?!$)")
+_JOINS_COMMANDS = re.compile(r"[;\n#]|\|\||&&|(?<![&>|])&(?![&>])(?!$)")
+_SPACING = re.compile(r"[^\S ]|  ")
+_WORD_OR_SPACE = re.compile(
+    r"""(?P<space>(?:\\\n)*[ \t\n](?:[ \t\n]|\\\n)*)|(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\[^\n]|[^ \t\n\\])+|.+""", re.S
+)
+_GOES_ON = re.compile(r"(?:(?<!\\)[;&|(]|(?:^|[;&|] ?)(?:do|then|else|\{))$")
+# A line end after `case x in` or inside an array is no `;`.
+_NEEDS_ITS_LINES = re.compile(r"\bcase |=\(|\(\)|\[\[|\(\(|[{]\s*\n")
 
 
 def quote(text: str, shell: str) -> str:
@@ -19,16 +26,28 @@ def quote(text: str, shell: str) -> str:
     return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
 
 
+def quote_path(path: str) -> str:
+    """A home directory at its start is left for the shell to expand."""
+    home, slash, rest = path.partition("/")
+    return home + slash + (rest and shlex.quote(rest)) if _HOME.fullmatch(home) else shlex.quote(path)
+
+
+def as_one_command(command: str) -> str:
+    """In braces if need be, so that an `&&` or `||` before it decides about all of it."""
+    if not _JOINS_COMMANDS.search(command):
+        return command
+    end = "\n" if re.search("[\n#]", command) else " " if command.endswith(("&", ";")) else "; "
+    return f"{{ {command}{end}}}"
+
+
 def in_directory(path: str, command: str, *, comes_back: bool = False) -> str:
     """The command, run in another directory and not at all if that is missing.
 
     With `comes_back` it runs in the shell itself, where `source` has its effect, and not in a subshell.
     """
-    home, slash, rest = path.partition("/")
-    place = home + slash + (rest and shlex.quote(rest)) if _HOME.fullmatch(home) else shlex.quote(path)
-    if _NOT_ONE_CHAIN.search(command):
-        end = "\n" if re.search("[\n#]", command) else " " if command.endswith("&") else "; "
-        command = f"{{ {command}{end}}}"
+    if _JOINS_COMMANDS.search(command.replace("&&", "")):
+        command = as_one_command(command)
+    place = quote_path(path)
     return f"cd {place} && {command} && cd -" if comes_back else f"(cd {place} && {command})"
 
 
@@ -36,13 +55,38 @@ def with_root(command: str, root: str, shell: str) -> str:
     """Spell out ROOT, quoted to suit the quotes that it stands in."""
     inside_double = "".join("\\" * (char in ('\\"$' if shell == "fish" else '\\"$`')) + char for char in root)
     plain = quote(root, shell)
-    spellings = {"": plain, '"': inside_double, "'": root if plain == root else f"'{plain}'"}
+    return _spelled(command, {"": plain, '"': inside_double, "'": root if plain == root else f"'{plain}'"})
+
+
+def with_root_variable(command: str, variable: str) -> str:
+    """As `with_root`, where a variable such as `$PWD` holds the root."""
+    return _spelled(command, {"": variable, '"': variable, "'": f"'\"{variable}\"'"})
+
+
+def _spelled(command: str, spellings: dict[str, str]) -> str:
     first, *parts = command.split(ROOT)
     result, within = first, open_quote(first, "")
     for part in parts:
         result += spellings[within] + part
         within = open_quote(part, within)
     return result
+
+
+def on_one_line(command: str) -> str | None:
+    """The same command with single spaces for its line ends, or None where its spacing is part of what it does."""
+    if not _SPACING.search(command):
+        return command
+    text = ""
+    for piece in _WORD_OR_SPACE.finditer(command.strip()):
+        if piece["space"] is None:
+            word = piece[0]
+            if _SPACING.search(word) or ("\n" in command and re.search(r"^#|(?<!<)<<(?!<)", word)):
+                return None
+            text += word
+        else:
+            ends_command = "\n" in piece["space"].replace("\\\n", "") and not _GOES_ON.search(text)
+            text += "; " if ends_command else " "
+    return None if "\n" in command and _NEEDS_ITS_LINES.search(command) else text
 
 
 def open_quote(text: str, within: str) -> str:

@@ -20,6 +20,8 @@ class RunStep:
     # identity, so a team gotcha's id, which is made from its steps' `repr`, does not depend on them.
     needs: tuple[str, ...] = field(default=(), repr=False, compare=False)
     leaves: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    # Earlier releases stored a command without the `[ -f x ] ||` before it. Ids are made from `repr`.
+    guards_kept: bool = field(default=False, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,7 +1,9 @@
 """The lines that a person sees at the prompt."""
 
 import posixpath
+import re
 import shlex
+from collections.abc import Sequence
 from dataclasses import replace
 
 from agentlearnd.core.commands.goals import Goal
@@ -13,30 +15,48 @@ from agentlearnd.core.hints.wording import opening_of
 from agentlearnd.core.text.terminal import one_line
 
 MAX_SHOWN_CHARS = 200
+MAX_DIFFERENCE_CHARS = 80
+
+# Such a script finds its environment from any directory.
+_ACTIVATES = re.compile(r"(source|\.) ([\w./-]+/activate(?:\.\w+)?)")
 
 
 def hint_lines(offer: Offer, failed: Goal, root: str, cwd: str, *, universal: bool, is_alternative: bool) -> list[str]:
     """Directories are spelled from `cwd`, where the person stands."""
     gotcha = offer.fitted
     opening = opening_of(gotcha, universal=universal, is_alternative=is_alternative)
-    fix = render_fix(
-        [_seen_from(step, root, cwd) for step in gotcha.steps], "$PWD" if cwd == root else shlex.quote(root)
-    )
+    # After `cd web && make` the person may be in either directory, so then every path is spelled in full.
+    standing = cwd if posixpath.normpath(posixpath.join(root, failed.directory)) == cwd else None
+    steps = [_seen_from(step, root, standing) for step in gotcha.steps]
+    spelled_root = None if standing == root else root
+    fix = render_fix(steps, spelled_root, MAX_SHOWN_CHARS)
+    is_whole = fix == render_fix(steps, spelled_root)
     applies = can_apply(suited_steps(gotcha, failed, root, universal=universal))
-    more = "`agentlearnd fix` applies it" if applies else ""
-    if len(fix) > MAX_SHOWN_CHARS or not more:
-        more = f"`agentlearnd show {gotcha.id}` has more"
-    details = " · ".join(filter(None, ("universal" * universal, render_evidence(gotcha), more)))
-    return [f"{opening}: {clip(one_line(fix), MAX_SHOWN_CHARS)}", details]
+    more = "`agentlearnd fix` applies it" if applies and is_whole else f"`agentlearnd show {gotcha.id}` has more"
+    notes = (_difference(gotcha.steps), "universal" * universal, render_evidence(gotcha), more)
+    return [f"{opening}: {one_line(fix)}", " · ".join(filter(None, notes))]
 
 
-def _seen_from(step: Step, root: str, cwd: str) -> Step:
+def _difference(steps: Sequence[Step]) -> str:
+    """What is corrected in a line, where that is hard to see. It is kept apart from the text that gets copied."""
+    for step in steps:
+        if isinstance(step, RerunStep) and step.removed and not step.added:
+            return clip(one_line(f"without {' '.join(step.removed)}"), MAX_DIFFERENCE_CHARS)
+        if isinstance(step, RerunStep) and step.added and len(step.command.split()) > 4:
+            return clip(one_line(f"new: {' '.join(step.added)}"), MAX_DIFFERENCE_CHARS)
+    return ""
+
+
+def _seen_from(step: Step, root: str, standing: str | None) -> Step:
+    def spelled(path: str) -> str:
+        target = posixpath.normpath(posixpath.join(root, path))
+        return posixpath.relpath(target, standing) if standing else target
+
+    if isinstance(step, RunStep) and step.in_shell and (script := _ACTIVATES.fullmatch(step.command)):
+        path = spelled(posixpath.join(step.cwd, script[2]))
+        return step if spelled(step.cwd) == "." else replace(step, command=f"{script[1]} {shlex.quote(path)}", cwd=".")
     if isinstance(step, RunStep):
-        return replace(step, cwd=posixpath.relpath(posixpath.join(root, step.cwd), cwd))
-    if isinstance(step, RerunStep) and step.removed and not step.added:
-        return replace(step, command=f"{step.command} (without {' '.join(step.removed)})")
-    if isinstance(step, RerunStep) and step.added and len(step.command.split()) > 4:
-        return replace(step, command=f"{step.command} (new: {' '.join(step.added)})")
+        return replace(step, cwd=spelled(step.cwd))
     if isinstance(step, DirectoryStep) and step.path != ".":
-        return replace(step, path=posixpath.relpath(posixpath.join(root, step.path), cwd))
+        return replace(step, path=spelled(step.path))
     return step

@@ -88,7 +88,7 @@ def run_step(goal: Goal, root: str, *, in_shell: bool = False, stays_up: bool = 
     command, cwd = portable(excerpt.text, root), goal.excerpt_directory
     if cwd.startswith(("/", "~", "$")):  # A step's own directory is always inside the project.
         command, cwd = in_directory(cwd, command, comes_back=in_shell), "."
-    return RunStep(command=command, cwd=cwd, in_shell=in_shell, stays_up=stays_up)
+    return RunStep(command=command, cwd=cwd, in_shell=in_shell, stays_up=stays_up, guards_kept=True)
 
 
 def line_to_rerun(goal: Goal) -> str:

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from agentlearnd.core.diagnosis import FINGERPRINT_PREFIX, refingerprint
 from agentlearnd.core.diagnosis.cause import MAX_ERROR_CHARS
 from agentlearnd.core.errors import UserError
+from agentlearnd.core.fixes.advice import vetted
 from agentlearnd.core.fixes.applying import stays_inside
 from agentlearnd.core.fixes.rendering import MAX_FIX_CHARS, clip
 from agentlearnd.core.fixes.steps import Hunk, PatchStep, Step, VariableStep
@@ -141,8 +142,11 @@ class Intake:
         return retyped(gotcha) if "scope" in fields else with_scope(gotcha, self._now)
 
     def again(self, gotcha: Gotcha) -> Gotcha:
-        """A stored gotcha as another machine would take it in, redacted by today's patterns."""
-        return self.gotcha(orjson.loads(orjson.dumps(gotcha)))
+        """A stored gotcha as another machine would take it in, redacted by today's patterns.
+
+        What is advice here must be advice to an earlier release too.
+        """
+        return self.gotcha(orjson.loads(orjson.dumps(replace(gotcha, steps=vetted(gotcha.steps)))))
 
     def _observation(self, given: Observation) -> Observation:
         return Observation(given.event, self.time("observations", given.at), self.text("observations", given.session))

@@ -7,13 +7,11 @@ from typing import Annotated, Any
 from pydantic import Field, NonNegativeFloat, StringConstraints
 
 from agentlearnd.core.events import CommandFinished, CommandStarted
-from agentlearnd.core.learning.closure import EXPLANATIONS
 from agentlearnd.core.project import Project
 from agentlearnd.server.heap import use_one_heap
 from agentlearnd.server.methods.gotchas import OfProject, project_of
 from agentlearnd.server.rpc import InProject, Params, method
 from agentlearnd.services.app import App
-from agentlearnd.services.gotchas.catalog import view
 from agentlearnd.services.gotchas.upgrading import upgrade_gotchas
 from agentlearnd.services.hints.repeats import Repeats
 from agentlearnd.services.hints.unshown import Unshown
@@ -21,7 +19,7 @@ from agentlearnd.services.learning.checkouts import Checkouts
 from agentlearnd.services.learning.learner import Learner
 from agentlearnd.services.learning.warming import warm_up
 from agentlearnd.services.privacy import Privacy
-from agentlearnd.store import diagnoses, gotchas
+from agentlearnd.store import diagnoses
 from agentlearnd.store.database import StorageError
 
 Name = Annotated[str, StringConstraints(max_length=256)]
@@ -125,32 +123,6 @@ async def _pending(app: App, project: Project) -> list[dict[str, Any]]:
 @method("unfixed")
 async def unfixed(app: App, params: OfProject) -> list[dict[str, Any]]:
     return await app.db.query(diagnoses.unfixed, (await project_of(app, params)).id, params.limit or 50)
-
-
-@method("why")
-async def why(app: App, params: OfProject) -> dict[str, Any]:
-    app.part(Privacy).require_rules()
-    project = await project_of(app, params)
-    waiting = await _pending(app, project)
-    closed = diagnoses.of_project(app.db.reader, project.id, limit=1)
-    if waiting and (not closed or waiting[0]["last_failed_at"] >= closed[0].failed_at):
-        return {"state": "pending", **waiting[0]}
-    if not closed:
-        return {"state": "none", "watching": app.part(Privacy).allows(params.cwd or project.root)}
-    diagnosis = closed[0]
-    gotcha = diagnosis.gotcha_id and gotchas.get(app.db.reader, diagnosis.gotcha_id)
-    explanations: dict[Any, str] = EXPLANATIONS
-    return {
-        "state": "learned" if diagnosis.status == "supported" else "dropped",
-        "error": diagnosis.root_cause,
-        "command": diagnosis.command,
-        "failures": diagnosis.failures,
-        "failed_at": diagnosis.failed_at,
-        "reason": diagnosis.reason,
-        "explanation": explanations.get(diagnosis.reason, diagnosis.reason),
-        "diagnosis": diagnosis.id,
-        "gotcha": view(gotcha, app.clock()) if gotcha else None,
-    }
 
 
 @method("pause")

@@ -70,7 +70,9 @@ def written_steps(app: App, advice: str | None, commands: Sequence[str]) -> tupl
     redact = app.part(Privacy).redactor.text
     lines = [redact(plain_text(command)).strip() for command in commands]
     steps: list[Step] = [
-        RunStep(command=line, in_shell=parse_line(line).main.effect is Effect.SHELL) for line in lines if line
+        RunStep(command=line, in_shell=parse_line(line).main.effect is Effect.SHELL, guards_kept=True)
+        for line in lines
+        if line
     ]
     if advice and (text := one_line(redact(plain_text(advice)))):
         steps.append(NoteStep(text=text))

@@ -21,6 +21,7 @@ from agentlearnd_client import __version__
 @dataclass(frozen=True, slots=True)
 class Batch:
     closures: tuple[tuple[Project, Closure], ...] = ()
+    foreign_closures: tuple[tuple[Project, Closure], ...] = ()  # from transcripts that anyone may have written
     sessions: tuple[tuple[Project, str, float, str], ...] = ()  # with its id, its end and its digest
     findings: tuple[Finding, ...] = ()
     stamps: tuple[tuple[str, str, str], ...] = ()
@@ -43,9 +44,10 @@ def record_batch(db: Db, encoded: str, settings: str, last: bool) -> list[dict[s
     except ValidationError as error:
         raise UserError(f"not a batch: {describe_invalid(error)}") from None
     learned = {}
-    for project, closure in batch.closures:
-        if gotcha := lessons.record(db, project, closure):
-            learned[gotcha.id] = project, gotcha
+    for closures, is_foreign in ((batch.closures, False), (batch.foreign_closures, True)):
+        for project, closure in closures:
+            if gotcha := lessons.record(db, project, closure, is_foreign=is_foreign):
+                learned[gotcha.id] = project, gotcha
     for project, session, ended_at, session_digest in batch.sessions:
         if not projects.exists(db, project.id):
             projects.remember(db, project, ended_at)

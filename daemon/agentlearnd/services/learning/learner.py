@@ -25,6 +25,7 @@ from agentlearnd.services.gotchas.catalog import view_of_offer
 from agentlearnd.services.hints import outcomes
 from agentlearnd.services.hints.aftermath import Aftermath
 from agentlearnd.services.hints.hinter import Hint, Hinter
+from agentlearnd.services.hints.last_failures import LastFailures
 from agentlearnd.services.hints.recall import bring_up_to_date, has_a_known_fix
 from agentlearnd.services.hints.repeats import Repeats
 from agentlearnd.services.learning.checkout import Checkout
@@ -72,6 +73,7 @@ class Learner:
             hint, notices = await self._recall(project, run)
             if hint and not confirms:
                 self._repeats.shown(run.session, hint.id)
+            self._app.part(LastFailures).note(project, run, hint)
             work = self._queue_learning(project, run, hint)
         if work and self._checkouts.backlog > MAX_BACKLOG:
             await asyncio.wait([work])

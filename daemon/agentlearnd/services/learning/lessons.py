@@ -18,7 +18,7 @@ from agentlearnd.store.database import Db
 from agentlearnd.workspace.checkout_files import CheckoutFiles
 
 
-def record(db: Db, project: Project, closure: Closure) -> Gotcha | None:
+def record(db: Db, project: Project, closure: Closure, *, is_foreign: bool = False) -> Gotcha | None:
     """Run it through `Database.write`. Returns the gotcha that was learned or strengthened, if any."""
     if closure.reason == "tie":
         closure = untied(closure, weighings.of_last_tie(db, project.id, closure.cause.fingerprint))
@@ -26,7 +26,7 @@ def record(db: Db, project: Project, closure: Closure) -> Gotcha | None:
     if not diagnoses.count_once(db, closure.call_ids, closure.reason == "fixed", closure.closed_at):
         return None
     projects.remember(db, project, closure.closed_at)
-    gotcha = _learn(db, project, closure) if closure.steps else None
+    gotcha = _learn(db, project, closure, is_foreign) if closure.steps else None
     if closure.reason == "flaky":
         _doubt_what_was_credited(db, project, closure)
     diagnosis = _diagnosis(project, closure, gotcha)
@@ -35,15 +35,25 @@ def record(db: Db, project: Project, closure: Closure) -> Gotcha | None:
     return gotcha
 
 
-def _learn(db: Db, project: Project, closure: Closure) -> Gotcha:
+def _learn(db: Db, project: Project, closure: Closure, is_foreign: bool) -> Gotcha:
     fingerprint = closure.cause.fingerprint
     known = gotchas.for_failure(db, project.id, fingerprint)
     is_flaky = diagnoses.times_flaky(db, project.id, fingerprint) > 0
     gotcha = learn(project.id, known, closure, CheckoutFiles(project.root, Redactor()), is_flaky=is_flaky)
+    if is_foreign:
+        gotcha = _as_foreign(gotcha, gotchas.get(db, gotcha.id))
     gotchas.save(db, gotcha)
     if gotcha.shape and gotcha.is_listed:
         _update_patterns(db, gotcha, closure)
     return gotcha
+
+
+def _as_foreign(learned: Gotcha, known: Gotcha | None) -> Gotcha:
+    """Someone else's history may confirm a fix, but it puts no text into one that runs without a typed yes."""
+    if known is None or known.origin == "imported":
+        return replace(learned, origin="imported")
+    own = {name: getattr(known, name) for name in ("steps", "slots", "command", "cwd", "origin")}
+    return replace(learned, **own)
 
 
 def _update_patterns(db: Db, example: Gotcha, closure: Closure) -> None:

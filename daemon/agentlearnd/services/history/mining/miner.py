@@ -81,7 +81,7 @@ def _replay(
     progress(done, total)
     harvests = spread([sources for sources, _ in work.families], replayer.harvest, tally)
     for harvest, (sources, stamps) in zip(harvests, work.families, strict=True):
-        sender.add("closures", harvest.closures)
+        sender.add("closures" if work.are_own(sources) else "foreign_closures", harvest.closures)
         sender.add("sessions", harvest.sessions)
         sender.add("findings", harvest.findings)
         if not any(source.path in tally.unreadable for source in sources):

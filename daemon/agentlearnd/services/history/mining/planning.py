@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from agentlearnd.core.project import digest
 from agentlearnd.harnesses.reading import Source, Tally
-from agentlearnd.harnesses.transcripts import families, family_of, find_files, sources_in
+from agentlearnd.harnesses.transcripts import agent_folders, families, family_of, find_files, sources_in
 
 Stamp = tuple[str, str, str]  # a key, the state that it was mined in, and its family
 _NO_FAMILY = "-"
@@ -18,6 +18,11 @@ class Plan:
     families: list[tuple[list[Source], list[Stamp]]] = field(default_factory=list)
     # Files that hold no transcript, and databases, which count as mined once all their sessions are.
     other_stamps: dict[str, Stamp] = field(default_factory=dict)
+    own_folders: tuple[str, ...] = ("/",)  # each with a slash at its end
+
+    def are_own(self, sources: list[Source]) -> bool:
+        """Whether this user's own agents wrote them."""
+        return all(source.path.startswith(self.own_folders) for source in sources)
 
 
 def plan(path: str | None, mined: str, tally: Tally, following: bool) -> Plan:
@@ -32,6 +37,8 @@ def plan(path: str | None, mined: str, tally: Tally, following: bool) -> Plan:
     keys = {file: digest(file) for file in files}
     found = {file: sources_in(file, tally, named=named) for file in files if not is_mined(keys[file], files[file])}
     result = Plan()
+    if path is not None:
+        result.own_folders = tuple(f"{os.path.realpath(folder)}/" for folder in agent_folders())
     for file, sources in found.items():
         if not (sources and not sources[0].version) and not tally.unreadable.get(file) and (sources or not named):
             result.other_stamps[file] = (keys[file], files[file] + mark, digest(file) if sources else _NO_FAMILY)
