@@ -149,3 +149,65 @@ def test_a_line_that_was_corrected_for_another_command_is_not_run(bench):
         said = bench.user.call("report", command=command, exit_code=1, output=ERROR, cwd=bench.root, session=command)
         assert ("`agentlearnd fix` applies it" in said["message"][1]) == offers_fix
     assert (bench.fix("--yes").returncode, bench.has("ran")) == (0, True)
+
+
+def test_fix_wrong_and_why_are_about_this_terminals_failure(bench):
+    def in_terminal(session, *args):
+        done = bench.user.cli(*args, cwd=bench.root, env={"AGENTLEARND_SESSION": session})
+        return done.stdout + done.stderr
+
+    def fails(session, command, output):
+        bench.user.call("report", command=command, exit_code=1, output=output, cwd=bench.root, session=session)
+
+    write_files(bench.root, {"deploy.sh": "touch deployed\n"})
+    bench.hint(RunStep(command="touch ready"))
+    fails("b", "sh deploy.sh", ERROR)
+    fails("c", "sh check.sh", ERROR)
+    fails("c", "sh other.sh", "error: no such gadget")
+    assert "no fix has been hinted for this terminal" in in_terminal("c", "fix", "--yes")
+    assert "no fix has been hinted for this terminal" in in_terminal("c", "wrong")
+    assert "no such gadget" in in_terminal("c", "why")
+    assert "touch ready" in in_terminal("b", "why")
+    assert not bench.has("ready")
+
+    fails("d", "sh deploy.sh", ERROR)
+    assert "not this terminal's last failure" in in_terminal("c", "fix", bench.id, "--yes")
+    bench.user.cli("stop")
+    assert "recorded that the fix worked" in in_terminal("a", "fix", "--yes")
+    assert (bench.has("ready"), bench.has("deployed")) == (True, False)
+    assert "no failure is open" in in_terminal("b", "fix", "--yes")
+
+    fails("e", "sh check.sh", ERROR)
+    undo = in_terminal("e", "wrong").partition("To undo this: agentlearnd ")[2].split()
+    assert bench.user.call("recall", text=ERROR, cwd=bench.root) == []
+    assert "no longer offered" in in_terminal("e", "fix", "--yes")
+    in_terminal("e", *undo)
+    assert bench.user.call("recall", text=ERROR, cwd=bench.root)
+
+
+def test_overwriting_needs_a_typed_yes_also_for_a_file_that_appears_on_the_way(bench):
+    write_files(bench.root, {"make.sh": "echo mine > local.ini\n"})
+    bench.hint(RunStep(command="sh make.sh"), RunStep(command="cp app.ini local.ini"), RunStep(command="touch ready"))
+    for stage in ("Run it?", "Apply it?"):
+        done = bench.fix("--yes", input="y\n")
+        assert "step 2 overwrites local.ini" in done.stderr
+        assert stage in done.stderr
+        assert (bench.root / "local.ini").read_text() == "mine\n"
+    assert bench.fix("--yes", input="yes\n").returncode == 0
+
+
+def test_an_edited_step_is_shown_checked_and_run_and_does_not_count_for_the_fix(bench):
+    bench.hint(VariableStep(name="MODE", value="a"), RunStep(command="touch unready"))
+    editor = {"VISUAL": "sed -i 's/touch unready/cp check.sh app.ini; touch ready/'"}
+    done = bench.fix(input="e\n2\ny\n", env=editor)
+    assert "cp check.sh app.ini; touch ready" in done.stdout
+    assert "overwrites app.ini" in done.stderr
+    assert not bench.has("ready")
+    assert bench.fix(input="e\n2\nyes\ny\n", env=editor).returncode == 0
+    assert (bench.has("ready"), bench.has("unready"), bench.counts()) == (True, False, (0, 0))
+
+
+def test_a_line_does_not_carry_on_past_a_function_that_is_gone(bench):
+    bench.hint(RunStep(command="is_set_up || touch ready"))
+    assert "calls is_set_up" in bench.fix("--yes").stderr
+    assert not bench.has("ready")

@@ -90,6 +90,14 @@ def test_what_hooks_reported_is_not_counted_again(served, harness):
     assert lessons(served, root) == [("mkdir -p build", 1)]
 
 
+def test_only_a_fix_from_the_agents_own_folders_runs_without_a_typed_yes(served):
+    for name, folder in (("own", claude_folder(served)), ("sent", served.home / "Downloads")):
+        root = served.project(name)
+        fixing(root).write(folder)
+        (learned,) = mine(served, folder)["learned"]
+        assert bool(served.cli_json("fix", learned["id"], cwd=root)["needs_typed_yes"]) == (name == "sent")
+
+
 def test_an_edit_comes_from_the_transcript_and_not_from_the_file(served):
     root = served.project(files={"app.conf": "mode=other\n"})
     session = ClaudeSession(root).shell("./check.sh", 1, "error: app.conf: unknown mode 'broken'")

@@ -55,11 +55,11 @@ def _is_taken(directory: str, path: str, command: str) -> bool:
 
 def ask_to(question: str, warnings: Sequence[str], *, yes: bool = False, can_edit: bool = False) -> Answer:
     """`yes` is the answer given in advance, which does not count where there are warnings."""
-    if warnings:
-        choices = "Type yes to go on, or e to edit a step:" if can_edit else "Type yes to go on:"
-        answer = ask(f"Careful: {'; '.join(warnings)}.\n{question} {choices}")
-        return Answer(answer == "yes", can_edit and answer in EDIT)
-    if yes:
+    if yes and not warnings:
         return Answer(True)
-    answer = ask(f"{question} [y/N, or e to edit a step]" if can_edit else f"{question} [y/N]")
-    return Answer(answer in ("y", "yes"), can_edit and answer in EDIT)
+    lines = [f"Careful: {'; '.join(warnings)}."] if warnings else []
+    if can_edit:
+        lines.append("To edit a step first, answer e.")
+    lines.append(f"{question} Type yes to go on:" if warnings else f"{question} [y/N]")
+    answer = ask("\n".join(lines))
+    return Answer(answer == "yes" or (answer == "y" and not warnings), can_edit and answer in EDIT)

@@ -94,7 +94,7 @@ def excerpts(parsed: Parsed, calls: Sequence[Placed]) -> list[Excerpt]:
     """One for each call, in order."""
     whole = Excerpt(parsed.source.decode(errors="replace").strip(), is_bare=len(calls) == 1, is_guarded=len(calls) > 1)
     found: dict[int, Excerpt] = {}
-    is_bash = not parsed.root.has_error and not any(call.tool in _FISH_BLOCK_WORDS for call in calls)
+    is_bash = parsed.is_bash and not any(call.tool in _FISH_BLOCK_WORDS for call in calls)
     if is_bash and len(calls) <= MAX_CALLS:
         found = dict(_Sequence(parsed.source, parsed.root.children, calls, is_cut=parsed.is_cut).excerpts())
     return [found.get(call.start) or (whole.marked_as_cut() if parsed.is_cut else whole) for call in calls]
@@ -168,7 +168,7 @@ class _Sequence:
         needed = {*guards, *self._with_fallbacks(index), *(i for i in self._changers if own_list.start <= i < index)}
         for earlier in self._lists[: self._lists.index(own_list)]:
             needed |= {*self._lasting_part(earlier)}
-        if any(_LOOKS_BACK.search(self._source, self._all[i].start, self._all[i].end) for i in needed):
+        if any(self._looks_back(self._all[i]) for i in needed):
             needed |= {*range(index)}
         chosen = self._with_moves(needed, index)
         own_end = pipeline.calls[0].own_end if pipeline.is_simple and chosen[-1] == index else None
@@ -182,6 +182,11 @@ class _Sequence:
             is_bare=chosen == [index] and not is_compound,
             is_guarded=is_compound or any(self._all[i].may_refuse or self._all[i].then == "||" for i in guards),
         )
+
+    def _looks_back(self, pipeline: _Pipeline) -> bool:
+        """Whether it uses the status or the job of an earlier command. Fish's `set` passes that status on."""
+        passes_on = pipeline.then in ("&&", "||") and any(call.tool == "set" for call in pipeline.calls)
+        return passes_on or _LOOKS_BACK.search(self._source, pipeline.start, pipeline.end) is not None
 
     def _guards(self, index: int, own_list: range) -> list[int]:
         """The pipelines that decided whether this one ran."""
@@ -221,7 +226,7 @@ class _Sequence:
         """In order, with the moves between them. Those before the first are told by the excerpt's directory."""
         first = min(i for i in needed if i == index or not self._all[i].moves or self._all[i].then == "||")
         moves = [i for i in range(index) if self._all[i].moves and not self._is_in_background(i, index)]
-        if any(_goes_back(call) for i in range(first, index + 1) for call in self._all[i].calls):
+        if any(_goes_back(call) for i in {*needed, *range(first, index + 1)} for call in self._all[i].calls):
             first = min([first, *moves])
         return sorted(i for i in {*needed, *moves} if i >= first)
 

@@ -47,6 +47,7 @@ _EXPORT_BY_NAME = re.compile(rf"{_COMMAND_START}export (?P<name>\w+)[ \t]*(?=[;&
 _ARITHMETIC = re.compile(r"\$\(\(([^()$]*)\)\)")
 _DEFINES_FUNCTION = re.compile(r"\w *\(\) *[{(\n]|\bfunction \w|\bset -- ")
 _GOES_BACK = re.compile(rf"{_COMMAND_START}(?P<move>popd\b|cd -(?![\w-])|pushd *(?=[;&|\n]|$))")
+_MAY_SKIP = re.compile(r"\|\||\b(or|if) |(&&|\band) [^;\n]*\b(cd|pushd) [^;\n]*[;\n](?! *and )")
 _JOB = re.compile(rf"{_COMMAND_START}(?:kill|fg|bg|wait|disown)\b[^;&|\n]* %[\w%+-]")
 _BACKGROUND = re.compile(r"(?<![&>|<])&(?![&>])")
 _SEPARATOR = re.compile(r"[;\n]|&&|\|\|")
@@ -78,7 +79,8 @@ def leftovers(command: str, known: Collection[str] = ()) -> list[Leftover]:
         named += [(name, sum_.start()) for name in re.findall(r"\b[A-Za-z_]\w*", sum_[1])]
     found += [Leftover(f"the variable {name}") for name, at in named if not is_set(name, at)]
     for back in _GOES_BACK.finditer(command):
-        if not re.search(r"\b(cd|pushd) " if back["move"] == "cd -" else r"\bpushd ", command[: back.start("move")]):
+        before, moved = command[: back.start("move")], r"\b(cd|pushd) " if back["move"] == "cd -" else r"\bpushd "
+        if not re.search(moved, before) or _MAY_SKIP.search(before):
             found.append(Leftover("the directory that the shell was in before"))
     if (job := _JOB.search(command)) and not _BACKGROUND.search(command, 0, job.end()):
         found.append(Leftover("a job of that shell"))

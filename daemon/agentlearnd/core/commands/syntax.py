@@ -6,6 +6,7 @@ so the tree is only walked, and the grouping is redone from the operators.
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
@@ -20,6 +21,7 @@ _BLOCKS = {"for_statement", "c_style_for_statement", "while_statement", "if_stat
 _SKIPPED = {"comment", "function_definition", "heredoc_body", "heredoc_start", "heredoc_end"}
 _HEREDOC = re.compile(r"(?<!<)<<-?[ \t]*['\"\\]?([A-Za-z_]\w{0,40})['\"]?")
 _QUOTING = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""", re.S)
+_LINE_END = re.compile(rb"(?<!\\)\n")
 _FISH_JOINS = re.compile(rb"[;\n] *(and|or) ")
 _FISH_SUBSTITUTION = re.compile(rb"(?<=[\w/][ =])\(\w(?:[^()]|\([^()]*\))*\)")
 
@@ -47,6 +49,7 @@ class Parsed:
     root: Node
     tokens: list[Token]
     is_cut: bool  # its end is missing
+    is_bash: bool  # the tree can be trusted
 
 
 def parse(line: str) -> Parsed:
@@ -55,12 +58,38 @@ def parse(line: str) -> Parsed:
         line = _without_heredoc_bodies(line)
     is_cut, line = len(line) > MAX_PARSED_CHARS, line[:MAX_PARSED_CHARS]
     source = line.encode(errors="replace")
-    root = Parser(_BASH).parse(_with_bash_joins(source)).root_node
+    root = _tree(_with_bash_joins(source))
     if root.has_error:
         source = _without_heredoc_bodies(line).encode(errors="replace")
         masked = _FISH_SUBSTITUTION.sub(lambda found: b"_" * len(found[0]), _with_bash_joins(source))
-        root = Parser(_BASH).parse(masked).root_node
-    return Parsed(source, root, _flatten(root, source), is_cut)
+        root = _tree(masked)
+    is_bash = not root.has_error and not _swallowed_line_ends(root, _with_bash_joins(source))
+    return Parsed(source, root, _flatten(root, source), is_cut, is_bash)
+
+
+def _tree(source: bytes) -> Node:
+    """After some pipelines tree-sitter reads the next line as more arguments. It does not do so after a `;`."""
+    root = Parser(_BASH).parse(source).root_node
+    if not (line_ends := _swallowed_line_ends(root, source)):
+        return root
+    mended = bytearray(source)
+    for place in line_ends:
+        mended[place] = ord(";")
+    second = Parser(_BASH).parse(bytes(mended)).root_node
+    return root if second.has_error else second
+
+
+def _swallowed_line_ends(root: Node, source: bytes) -> list[int]:
+    """The places of the line ends that the tree has between two parts of one command."""
+    places, stack = [], [root] if b"\n" in source else []
+    while stack:
+        node = stack.pop()
+        stack += node.named_children
+        if node.type in _COMMANDS or node.type in ("redirected_statement", "file_redirect"):
+            for before, after in pairwise(node.children):
+                if found := _LINE_END.search(source, before.end_byte, after.start_byte + 1):
+                    places.append(found.start())
+    return places
 
 
 def _with_bash_joins(source: bytes) -> bytes:
