@@ -100,7 +100,7 @@ def test_it_is_a_command(command):
         ("cat > a <<EOF\nb\nEOF", "(3 lines) cat > a <<EOF ⏎ b ⏎ EOF"),
         ("echo 'a  b' > c", "(spacing not shown) echo 'a b' > c"),
         ("cd web && ln -s '/p/a' /p/b", """(cd web && ln -s ''"$OLDPWD"'/a' $OLDPWD/b)"""),
-        ("sed -i 's/\x07//' a", "by hand (it was not kept whole): sed -i 's//' a …"),
+        ("sed -i 's/\x07//' a", "by hand (it was not kept whole): sed -i 's///' a …"),
         ('rm -r "$C"/b.objcache', 'by hand (it needs the variable C): rm -r "${C:?}"/b.objcache'),
     ],
 )
