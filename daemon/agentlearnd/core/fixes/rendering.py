@@ -1,10 +1,10 @@
 """Puts a fix, and a hint, into words."""
 
-import difflib
 import re
 import shlex
 from collections.abc import Sequence
 
+from agentlearnd.core.filekinds import holds_keys, is_dotenv
 from agentlearnd.core.fixes.advice import guarded, vetted
 from agentlearnd.core.fixes.shell_text import in_directory, on_one_line, with_root, with_root_variable
 from agentlearnd.core.fixes.steps import (
@@ -18,6 +18,7 @@ from agentlearnd.core.fixes.steps import (
     VariableStep,
 )
 from agentlearnd.core.gotchas.gotcha import Gotcha
+from agentlearnd.core.text.diffing import marked
 from agentlearnd.core.text.visible import visible
 from agentlearnd.core.text.wording import counted
 
@@ -48,12 +49,23 @@ def render_step(step: Step, root: str | None = None) -> str:
         case DirectoryStep():
             text = "run it from the project's root" if step.path == "." else f"cd {shlex.quote(step.path)}"
         case PatchStep(change="edit"):
-            text = f"{step.path}: {step.summary}" if step.summary else f"edit {step.path}"
+            text = f"{step.path}: {step.summary or _unknown_change(step)}"
         case PatchStep():
             text = f"{step.change} {step.path}" + (f" ({step.summary})" if step.summary else "")
         case NoteStep():
             text = step.text
     return " ".join(line.strip() for line in text.replace(ROOT, root or "$PWD").splitlines())
+
+
+def _unknown_change(step: PatchStep) -> str:
+    """An edit has no summary when its text was not kept, or when it was written by hand in a shared file."""
+    changed = [line for hunk in step.hunks for line in marked(hunk.before.splitlines(), hunk.after.splitlines())]
+    for mark, verb in (("+", "add"), ("-", "remove")):
+        if lines := [line[1:].strip() for line in changed if line.startswith(mark) and line[1:].strip()]:
+            return f"{verb} `{visible(clip(lines[0], 140))}`" + (" …" if len(lines) > 1 else "")
+    if holds_keys(step.path) or is_dotenv(step.path):
+        return "put the right secret in it (its text is never kept)"
+    return "change it (how is not known: it is binary, very large, or was not seen before the change)"
 
 
 def _with_root(command: str, root: str | None, variable: str = "$PWD") -> str:
@@ -107,8 +119,7 @@ def render_diff(steps: Sequence[Step]) -> str:
                 before = [] if step.change == "create" else _lines(hunk.before)
                 after = [] if step.change == "delete" else _lines(hunk.after)
                 lines.append(f"@@ -{hunk.line},{len(before)} +{hunk.line},{len(after)} @@")
-                changes = list(difflib.unified_diff(before, after, n=len(before), lineterm=""))[3:]
-                lines += [visible(line.removesuffix("\r")) for line in changes or (f" {same}" for same in after)]
+                lines += [visible(line.removesuffix("\r")) for line in marked(before, after)]
                 if step.change == "edit" and hunk.after and hunk.before.endswith("\n") and hunk.after[-1] != "\n":
                     lines.append("\\ No newline at end of file")
     return "\n".join(lines)

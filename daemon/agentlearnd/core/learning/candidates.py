@@ -72,7 +72,7 @@ def gather(pending: Pending, journal: Journal, until: int, redactor: Redactor) -
             found[key] = replace(candidate, doubtful=True) if habit or takes_back else candidate
     for path, edits in edited.items():
         by_hand = [edit for edit in edits if edit.writer == "person" and edit.order <= until]
-        if by_hand and (step := net_patch(edits, redactor)):
+        if by_hand and (step := net_patch(edits, redactor, pending.cause.error)):
             found[path] = Candidate(
                 order=by_hand[-1].order,
                 step=step,
