@@ -52,7 +52,7 @@ export AGENTLEARND_SHELL=bash AGENTLEARND_PID=$$ AGENTLEARND_LINES=0
 # Copies, so that the hooks outlast a user who clears the environment.
 __agentlearnd_mode=$AGENTLEARND_MODE __agentlearnd_session=$AGENTLEARND_SESSION
 __agentlearnd_channel=$AGENTLEARND_CHANNEL __agentlearnd_inbox=$AGENTLEARND_INBOX
-__agentlearnd_serial=0 __agentlearnd_at_prompt='' __agentlearnd_at_start=() __agentlearnd_old=''
+__agentlearnd_serial=0 __agentlearnd_at_prompt='' __agentlearnd_at_start=() __agentlearnd_ran=() __agentlearnd_old=''
 __agentlearnd_due='' __agentlearnd_settled=never __agentlearnd_untrapped=''
 ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) || __agentlearnd_old=1
 
@@ -76,7 +76,7 @@ done &>/dev/null'
 
 # PS0 is expanded as a command starts. It cannot run a builtin, but a subscript can note the history number and time.
 # shellcheck disable=SC2016
-__agentlearnd_ps0='${__agentlearnd_none[__agentlearnd_at_start[0]=${HISTCMD:-0},__agentlearnd_at_start[1]=0${EPOCHREALTIME:+*0+${EPOCHREALTIME//[!0-9]/}},AGENTLEARND_LINES=${AGENTLEARND_LINES:-0}+1,0]-}'
+__agentlearnd_ps0='${__agentlearnd_none[__agentlearnd_at_start[0]=${HISTCMD:-0},__agentlearnd_ran[${HISTCMD:-0}]=1,__agentlearnd_at_start[1]=0${EPOCHREALTIME:+*0+${EPOCHREALTIME//[!0-9]/}},AGENTLEARND_LINES=${AGENTLEARND_LINES:-0}+1,0]-}'
 # It also puts the guard back after `PROMPT_COMMAND=(...)`, in a pattern that leaves nothing to print.
 # shellcheck disable=SC2016
 [[ -n $__agentlearnd_old ]] || __agentlearnd_ps0+='${__agentlearnd_guard#"${PROMPT_COMMAND[7771]:=$__agentlearnd_guard}"}'
@@ -101,9 +101,10 @@ __agentlearnd_record() {
             alone=1 count=$((number - __agentlearnd_at_prompt))
         fi
     fi
+    builtin shopt -q cmdhist || __agentlearnd_ran=() # An entry may then be one line of a command.
     builtin printf '%s\0' "<$__agentlearnd_session" kind=end shell=bash "key=$$.$__agentlearnd_serial" "status=$1" \
         "pipestatus=$2" "waits=$3" "first=$4" "time=$5" "started=$started" "alone=$alone" "cwd=$PWD" "prompt=${PS1-}" \
-        "disable=${AGENTLEARND_DISABLE-}" "no_color=${NO_COLOR-}"
+        "ran=${!__agentlearnd_ran[*]}" "disable=${AGENTLEARND_DISABLE-}" "no_color=${NO_COLOR-}"
     builtin printf history=
     HISTTIMEFORMAT='' builtin history "$count"
     builtin printf '\0aliases='
@@ -150,7 +151,7 @@ __agentlearnd_prompt() {
             __agentlearnd_hint "$$.$__agentlearnd_serial"
         fi
     fi
-    __agentlearnd_at_start=() __agentlearnd_at_prompt=${HISTCMD:-0}
+    __agentlearnd_at_start=() __agentlearnd_ran=() __agentlearnd_at_prompt=${HISTCMD:-0}
     __agentlearnd_install
     [[ -n $__agentlearnd_old ]] || return 0
     ((__agentlearnd_serial > 1)) || __agentlearnd_rearm_preexec

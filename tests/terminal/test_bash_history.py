@@ -76,6 +76,69 @@ def test_a_line_that_is_kept_out_of_the_history_is_dropped(start, recorder, sett
     assert recorder.commands(terminal) == ["echo one"]
 
 
+def drafting(start, user, shell, **options):
+    """Its editor turns any draft into `echo edited`."""
+    (user.home / "editor").write_text('#!/bin/sh\necho "echo edited" >"$1"\n')
+    (user.home / "editor").chmod(0o755)
+    return start(shell, env=dict.fromkeys(("VISUAL", "FCEDIT"), str(user.home / "editor")), **options)
+
+
+def leave_behind(terminal, keys):
+    """After these keys bash runs no prompt command, and may draw the same prompt again."""
+    terminal.send(keys)
+    terminal.prompts = int(terminal.expect(r"(?s)\n.*\n.*\]> ").rpartition("[")[2].removesuffix("]> "))
+
+
+@pytest.mark.parametrize("relay", [True, False])
+@pytest.mark.parametrize("shell", BASHES)
+def test_a_line_that_never_ran_is_not_reported(start, recorder, user, shell, relay):
+    terminal = drafting(start, user, shell, relay=relay)
+    terminal.run("echo one")
+    for number, draft in enumerate(("echo draft\x18\x05", "!!:s/echo/rm/:p\r", "!nothing\r")):
+        leave_behind(terminal, draft)
+        terminal.run(f"echo {number}")
+    terminal.run("#echo aside")
+    terminal.send("for x in draft\r")
+    terminal.expect("draft\r\n.*> ")
+    terminal.send("\x03")
+    terminal.prompt()
+    terminal.run("!echo again")
+    terminal.run("for x in 1\rdo :\rdone")
+    ran = ["echo one", "echo 0", "echo 1", "echo 2", "echo 2 again", "for x in 1; do :; done"]
+    assert recorder.commands(terminal) == ran
+
+
+@pytest.mark.parametrize("shell", BASHES)
+def test_a_draft_does_not_stand_in_for_a_line_that_the_history_ignores(start, recorder, user, shell):
+    terminal = drafting(start, user, shell, after="HISTCONTROL=ignorespace; HISTIGNORE=ls")
+    terminal.run("echo one")
+    for draft, line in (("!!:s/one/a/:p\r", " echo private"), ("!!:s/echo/rm/:p\r", "ls"), ("echo a\x18\x05", "ls")):
+        leave_behind(terminal, draft)
+        terminal.run(line)
+    terminal.run("history -s 'rm draft'")
+    terminal.run("fc")
+    assert recorder.commands(terminal) == ["echo one", "echo edited"]
+
+
+def test_zsh_reports_what_was_entered_in_the_end(start, recorder, user):
+    editing = "autoload edit-command-line; zle -N edit-command-line; bindkey -e; bindkey '^X^E' edit-command-line"
+    terminal = drafting(start, user, "zsh", after=editing)
+    terminal.send("echo draft\x18\x05")
+    terminal.expect("edited")
+    for line in ("", "!!:s/echo/rm/:p", "echo one", "fc", "r", "setopt hist_verify"):
+        terminal.run(line)
+    terminal.run("!echo")
+    terminal.run("\x15echo verified")
+    assert recorder.commands(terminal) == ["echo edited", "echo one", "setopt hist_verify", "echo verified"]
+
+
+def test_a_line_too_long_to_send_is_marked_as_cut_and_comes_bare(start, recorder):
+    terminal = start("bash")
+    terminal.run(f"\x1b[200~export A=1; echo a{'b' * 33_000}\x1b[201~")
+    report = recorder.report("export A=1; echo …")
+    assert (report["output"], report.get("env")) == ("", None)
+
+
 def test_the_history_file_is_as_without_us(start, user):
     terminal = start("bash")
     terminal.run("echo one")

@@ -102,4 +102,4 @@ def test_any_echo_gives_one_line(echo, columns):
 
 def test_history_entries_may_span_lines_that_look_numbered():
     listing = "99999  echo 'a\n    7  b'\n100000* ls\n100001   private\n"
-    assert bash_history.numbered(listing) == ["echo 'a\n    7  b'", "ls", " private"]
+    assert [*bash_history.numbered(listing).values()] == ["echo 'a\n    7  b'", "ls", " private"]

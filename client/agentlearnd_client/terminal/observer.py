@@ -63,8 +63,7 @@ class Observer:
         if payload.startswith("go;"):  # bash's PS0, which can print but cannot write a record
             _, pid, time = payload.split(";")
             if not self._tracker.current:  # bash marks each line of a paste, and they end together.
-                guess = bash_history.after_prompt(self._screen_line(), self._prompt)
-                self._start(Record.of_bash(pid, time, UNSAID if self._began_with_space() else guess))
+                self._start(Record.of_bash(pid, time, self._guess_line()))
             return
         for record in self._records.take_through(payload):
             if record["kind"] == "start":
@@ -118,12 +117,21 @@ class Observer:
             self.link.open()
             sweep()
 
+    def _guess_line(self) -> str:
+        """Empty where the screen does not show the whole of the line that bash is starting."""
+        if self._began_with_space():
+            return UNSAID
+        typed = self._recent_keys.rstrip(b"\r").rpartition(b"\r")[2]
+        if b"!" in typed or typed.startswith(b"^"):  # bash may have printed its expansion, without a prompt.
+            return ""
+        return bash_history.after_prompt(self._screen_line(), self._prompt)
+
     def _began_with_space(self) -> bool:
         return self._keys.removeprefix(b"\x1b[200~").startswith(b" ")
 
     def _screen_line(self) -> str:
         if self._began_with_space():
-            return ""
+            return UNSAID
         return screen.last_line(self._echo, os.get_terminal_size(self._pty.slave).columns or 80)
 
 

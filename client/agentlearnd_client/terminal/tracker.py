@@ -14,6 +14,10 @@ MAX_SHELLS = MAX_STOPPED = MAX_PASSWORDS = 16
 MAX_COMMAND_CHARS = 32 << 10
 PASS_OUTPUT_CHARS = 512
 UNSAID = " "  # A line with a leading space is not reported.
+CUT = " …"
+CUT_LINE_CHARS = 200
+# Only fish runs its hook after `exit`. The others run a line of the history, which is not what the hook is given.
+_NO_COMMANDS: tuple[list[str], ...] = ([], ["exit"], ["fc"], ["r"])
 STOPPED = range(128 + 17, 128 + 23)  # SIGSTOP and SIGTSTP, in Linux's numbering and in BSD's
 
 
@@ -89,10 +93,9 @@ class Tracker:
     ) -> Ended | None:
         record = shell.prompt
         if command.text is None:
-            line = bash_history.certain_line(record, before) or bash_history.line_on_screen(record, screen_line()) or ""
+            line = bash_history.line_that_ran(record, before, command.typed.rstrip(), screen_line) or ""
             command.typed, command.text = line, _spelled_out(line, before)
-        # Only fish runs its hook after `exit`.
-        if command.text.startswith(UNSAID) or command.text.split()[:1] in ([], ["exit"]):
+        if command.text.startswith(UNSAID) or command.text.split()[:1] in _NO_COMMANDS:
             return None
         status: int | None = int(record["status"])
         if command.text.split()[0] == "fg" or command.text.startswith("%"):
@@ -135,6 +138,9 @@ class Tracker:
         }
         if len(statuses := record["pipestatus"].split()) > 1:
             report["pipestatus"] = [int(each) for each in statuses]
+        if len(command.typed) > MAX_COMMAND_CHARS:  # No privacy rule can see the rest of it.
+            command.watch.interactive = True
+            return report
         exports = before["exports"] or record["exports"]  # A baseline from before the rc file has none.
         if changed := listings.changes(exports, record["exports"], record["shell"], text):
             report["env"] = {name: value and without(self._passwords, value) for name, value in changed.items()}
@@ -156,7 +162,10 @@ def add_output(report: dict[str, object], output: str, interactive: bool) -> Non
 
 
 def _spelled_out(line: str, record: Record) -> str:
-    return aliases.expand(line, record["aliases"], record["shell"]) if len(line) <= MAX_COMMAND_CHARS else ""
+    """A line that is too long is cut between words, and marked so that it is never run."""
+    if len(line) > MAX_COMMAND_CHARS:
+        line = line[:CUT_LINE_CHARS].rpartition(" ")[0].partition("\n")[0] + CUT
+    return aliases.expand(line, record["aliases"], record["shell"])
 
 
 def _resumed(shell: Shell, resuming: Command) -> Command | None:
