@@ -1,5 +1,7 @@
 """A fault keeps its fingerprint whatever runs the command that meets it."""
 
+from functools import cache
+
 import pytest
 
 from tests.support.causes import FAILURES, cause_of
@@ -22,11 +24,16 @@ def test_around(wrapper):
     assert _changed(lambda output: WRAPPERS[wrapper].format(output.strip("\r\n"))) == []
 
 
-@pytest.mark.parametrize("prefix", ["web-1  | ", "2026-01-02T10:00:00.123Z ", "#7 1.204 "])
+@pytest.mark.parametrize(
+    "prefix", ["web-1  | ", "2026-01-02T10:00:00.123Z ", "#7 1.204 ", "[lint:go] ", "[1] ", "web:build: "]
+)
 def test_before_each_line(prefix):
     assert _changed(lambda output: "\n".join(prefix + line for line in output.split("\n"))) == []
 
 
+_bare = cache(cause_of)
+
+
 def _changed(wrap):
-    pairs = ((cause_of(output), cause_of(wrap(output))) for output in FAILURES)
+    pairs = ((_bare(output), cause_of(wrap(output))) for output in FAILURES)
     return [(bare.error, wrapped.error) for bare, wrapped in pairs if bare.fingerprint != wrapped.fingerprint]

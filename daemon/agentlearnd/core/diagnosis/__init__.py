@@ -10,6 +10,7 @@ from dataclasses import replace
 from agentlearnd.core.diagnosis.cause import MAX_ERROR_CHARS, Cause, Fault
 from agentlearnd.core.diagnosis.harmless import Harmless
 from agentlearnd.core.diagnosis.identity import FINGERPRINT_PREFIX, endings, essence, fingerprint
+from agentlearnd.core.diagnosis.joining import failed_test_near
 from agentlearnd.core.diagnosis.labels import labels
 from agentlearnd.core.diagnosis.lines import Kind, Output
 from agentlearnd.core.diagnosis.message import (
@@ -86,10 +87,8 @@ def diagnose(
 def reread(error: str, evidence: str) -> Cause:
     """The cause that a stored error stands for under today's rules. Both texts are redacted already."""
     message = _uncut(error, evidence)
-    output = Output(evidence)
-    anonymous = error.endswith(NO_ERROR_SHOWN) or any(
-        only_passes_on(one, message) for one in candidates(Output(message))[:1]
-    )
+    output = Output(evidence or message)
+    anonymous = error.endswith(NO_ERROR_SHOWN) or any(only_passes_on(one, message) for one in candidates(output)[:1])
     line = next((number for number, raw in enumerate(output.raw) if raw.strip() and raw.strip() in message), 0)
     category, severity = labels(message)
     cause = Cause(
@@ -114,7 +113,7 @@ def refingerprint(error: str, evidence: str, *, tool: str = "") -> str:
 def _typed(cause: Cause, message: str, output: Output, number: int, redactor: Redactor) -> Cause:
     """Other findings are read only when the fault is the source's, since a long build has many warnings."""
     own = remark_at(output, number) or remark_above(output, number)
-    cause = typed(cause, message, own)
+    cause = typed(cause, message, own, failed_test_near(output, number, _STACK_LINES))
     if own is None and cause.fault not in (Fault.CODE, Fault.STYLE):
         return cause
     return replace(cause, remarks=remarks_in(output, own, redactor))

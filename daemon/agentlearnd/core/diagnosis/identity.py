@@ -62,11 +62,14 @@ _AMOUNT = (
     r"|\b\d+ (?:retries|tries|entries|times|more|pending|unapplied|(?:attempt|error|file|row|record|item|test|migration"
     r"|package|commit|line|warning|problem|issue|change)s?)\b|\b\d+(?:\.\d+)?%|(?<![\w.-])\d{7,}\b"
 )
+_PASSING_VALUE = f"{VOLATILE}|{_AMOUNT}"
 # A formatter has one complaint, whichever files and lines it lists.
 _UNFORMATTED = (
     r"(?i)\b(?:would (?:be )?reformat(?:ted)?"
-    r"|(?:not|in(?=correctly)|im(?=properly)) ?(?:\w+ly |\w+ and )?(?:\w*fmt\W?e?d|formatted|sorted)"
-    r"|needs? (?:to be )?(?:re)?formatt(?:ing|ed)|formatter would have printed|code style issues"
+    r"|(?:not|in(?=correctly)|im(?=properly)) ?(?:\w+ly |\w+ and )?(?:\w*fmt\W?e?d|formatted)"
+    r"|imports are incorrectly sorted"
+    r"|needs? (?:to be )?(?:re)?formatt(?:ing|ed)|formatter would have printed|files were modified by this hook"
+    r"|code style issues"
     r"|code should be clang-formatted"
     r"|formatting (?:issues|differs|errors|problems))\b(?: \([\w-]+\))?|^Diff in(?= \S+(?: at line |:)\d)"
 )
@@ -119,7 +122,8 @@ def _part_essence(message: str) -> str:
     if has_subject(unadvised := without_advice(text)):
         text = unadvised
     text = regex(_INABILITY).sub("cannot", text)
-    text = regex(f"{VOLATILE}|{_AMOUNT}").sub(_unless_identifying, text)
+    if regex(r"\d").search(text):
+        text = regex(_PASSING_VALUE).sub(_unless_identifying, text)
     if "/" in text:
         text = regex(_PATH).sub(_path_essence, text)
     if CAUSED_BY in text and _stands_alone(cause := bare(text.partition(CAUSED_BY)[2])):
@@ -145,8 +149,12 @@ def unlocated(text: str) -> str:
 
 def formatters_complaint(text: str) -> str:
     """Its words, if the text is one. A date or a key that is "not properly formatted" names no file of source."""
+    if not any(
+        stem in text for stem in ("ormat", "fmt", "sorted", "style", "Diff", "hook")
+    ):  # Most errors are spared the rest.
+        return ""
     found = regex(_UNFORMATTED).search(text, 0, JUDGED_CHARS)
-    if found is None or not regex(rf"(?i)\bfiles?\b|\bcode\b|\w\.{_SOURCE}\b|formatter|would").search(text):
+    if found is None or not regex(rf"(?i)\bfiles?\b|\bcode\b|\w\.{_SOURCE}\b|formatter|would|^Diff").search(text):
         return ""
     return "" if regex(r"\w(?:Error|Exception)\b|(?i:assert)").search(text) else found[0].lower()
 

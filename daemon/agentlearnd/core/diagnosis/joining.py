@@ -77,15 +77,20 @@ def with_test_name(output: Output, line: Line, message: str) -> str:
     """`assert 1 == 2` may fail anywhere, so the test is part of it. A message in words speaks for itself."""
     if Trait.ASSERTION not in traits(message) or regex(_IN_WORDS).match(message):
         return message
-    above = scannable("\n".join(output.raw[max(line.number - _TEST_NAME_LINES, 0) : line.number]))
-    below = scannable("\n".join(output.raw[line.number : line.number + _TEST_NAME_LINES]))
-    found = [*compiled(_TEST_NAME).finditer(above)][-1:] or [compiled(_TEST_NAME).search(below)]
-    if not found[0]:
+    name = failed_test_near(output, line.number, _TEST_NAME_LINES)
+    if not name:
         return message
-    name = found[0][found[0].lastindex].decode()
     # Values this particular identify it, and still do under a reporter that spells the test's name another way.
     is_particular = len(regex(r"(?<![\w.:/])\d{4,}\b").findall(bare(message))) >= 2
     return f"{message}{ASIDE}test {name}" if is_particular else f"{message} (test {name})"
+
+
+def failed_test_near(output: Output, number: int, reach: int) -> str:
+    """The name of the nearest failed test above that line, or else below it. Empty if there is none."""
+    above = scannable("\n".join(output.raw[max(number - reach, 0) : number]))
+    below = scannable("\n".join(output.raw[number : number + reach]))
+    found = [*compiled(_TEST_NAME).finditer(above)][-1:] or [compiled(_TEST_NAME).search(below)]
+    return found[0][found[0].lastindex].decode() if found[0] else ""
 
 
 def lacks_reason(said: str) -> bool:
@@ -149,6 +154,8 @@ def _ends_block(head: Line, line: Line, *, is_close: bool) -> bool:
         return line.indent <= head.indent and not (is_close and is_open(head))
     if line.kind is not Kind.PROSE:
         return False
+    if regex(r"-* ?FAIL: |not ok \d").match(line.raw.lstrip()):  # the next test
+        return True
     if is_banner(line) or (line.indent <= head.indent and all(regex(_FINDING).match(one.text) for one in (head, line))):
         return True
     has = traits(line.text)

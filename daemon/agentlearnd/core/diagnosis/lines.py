@@ -12,10 +12,10 @@ from agentlearnd.core.text.volatile import TIME
 
 # What a runner of services, image builds, CI steps or tasks puts before every line of another program.
 _RELAYED = (
-    r"(?m)^(?:[a-z][\w.-]{0,60}[-_.]\d+ +\||#\d+ \d+\.\d+|[\w@/-]{1,60}:(?:build|test|lint|dev|typecheck)[\w:-]*:"
+    r"(?:[a-z][\w.-]{0,60}[-_.]\d+ +\||#\d+ \d+\.\d+|[\w@/-]{1,60}:(?:build|test|lint|dev|typecheck)[\w:-]*:"
     r"|\[[a-z][\w-]*(?::[a-z][\w-]*)+\]|[^\t\n]{1,80}\t[^\t\n]{1,80}\t\d{4}-\d\d-\d\dT[\d:.]+Z)(?: |$)"
 )
-# These are a runner's only when one of them begins two lines in a row.
+# These are a runner's only when one of them begins two lines that are close together.
 _TASK = (
     r"(?:\[(?!(?i:err|fatal|warn|info|note|notice|debug|trace|crit|emerg|alert|fail|ok\b|pass|skip))"
     r"(?:[A-Za-z@][\w@/.:-]{0,40}|\d\d?)\]"
@@ -156,10 +156,11 @@ class Output:
 
 def _unrelayed(text: str) -> str:
     """A time counts as a relay's, not as a log's, when no log level follows it."""
-    ends = text if len(text) <= 4096 else f"{text[:2048]}\n{text[-2048:]}"
-    if regex(_RELAYED).search(ends):
-        text = regex(_RELAYED).sub("", text)
-    if regex(rf"(?m)^({_TASK}) .*\n\1(?: |$)").search(ends):
+    ends = f"\n{text}" if len(text) <= 4096 else f"\n{text[:2048]}\n{text[-2048:]}"  # A line break is quick to find.
+    if regex(rf"(?m)\n{_RELAYED}").search(ends):
+        text = regex(rf"(?m)^{_RELAYED}").sub("", text)
+        ends = regex(rf"(?m)^{_RELAYED}").sub("", ends)
+    if regex(rf"(?m)\n({_TASK}) .*\n(?:.*\n){{0,3}}\1(?: |$)").search(ends):
         text = regex(rf"(?m)^{_TASK}(?: |$)").sub("", text)
     if regex(_STAMP).match(text) and not regex(rf"{_STAMP} *\[?(?:INFO|WARN|DEBUG)").search(ends):
         text = regex(_STAMP).sub("", text)

@@ -85,7 +85,7 @@ def _whole(output: Output, candidate: Candidate, found: list[Candidate]) -> str:
 def _is_whole(line: Line) -> bool:
     """What follows a linter's finding, a formatter's complaint or a test's result is source, or the next of them."""
     if formatters_complaint(line.text) or line.text.endswith((" FAIL", " FAILED ***")):
-        return not line.text.endswith(":")
+        return not (line.text.endswith(":") and "files" in line.text)  # The reader gets the first of a list.
     return regex(r"\S+:\d+:\d+: (?!error|fatal).* \([a-z][\w-]+\)$").match(line.text, 0, MAX_MESSAGE_CHARS) is not None
 
 

@@ -18,7 +18,7 @@ from agentlearnd.core.diagnosis.family import (
     Rule,
 )
 from agentlearnd.core.diagnosis.harmless import Harmless
-from agentlearnd.core.diagnosis.identity import bare, without_advice
+from agentlearnd.core.diagnosis.identity import bare, formatters_complaint, without_advice
 from agentlearnd.core.diagnosis.joining import is_open, joined
 from agentlearnd.core.diagnosis.lines import Kind, Line, Output
 from agentlearnd.core.diagnosis.standing import COMPILER_ERROR, FAILED_TEST_HEADING, Standing
@@ -45,6 +45,7 @@ _TAIL_BYTES = 4096
 _LAST_LINES = 4
 _SHORT_LINES = 60
 _FAR_FROM_END = 15
+_HUNK_LINES = 100
 _STRICT_WARNING = 4.0
 
 _RULES = tuple(rule for family in FAMILIES for rule in family.rules)
@@ -113,6 +114,8 @@ def _last_words(output: Output, found: list[Candidate], harmless: Harmless) -> l
     wrapper = min(wrappers, key=lambda line: line.number, default=None)
     above = next((line for line in output.before(wrapper, 4) if line.kind is not Kind.BLANK), None) if wrapper else None
     if above is None or above.kind not in (Kind.PROSE, Kind.ADVICE) or above in harmless:
+        return []
+    if _is_underlined(output, above):
         return []
     if is_progress(above.text) or Trait.SUMMARY in traits(above.text) or _scored(output, above).rule:
         return []
@@ -208,6 +211,10 @@ def _general_score(output: Output, line: Line) -> float:
     is_marked = line.level in ("error", "fatal")
     if line.kind in (Kind.BLANK, Kind.TRACE, Kind.ECHO):
         return NOISE
+    if not is_marked and (_is_underlined(output, line) or _is_in_a_diff(output, line)):
+        return NOISE
+    if line.kind is Kind.PROSE and formatters_complaint(line.text):
+        return CERTAIN
     if line.kind is Kind.ADVICE:
         return 2.0 if is_marked else 1.35 if line.text.lower().startswith("usage:") else 0.3
     has = traits(line.text)
@@ -251,6 +258,20 @@ def _general_score(output: Output, line: Line) -> float:
     if (line.is_logged or not (is_labelled or is_listed)) and _went_on(output, line):
         score -= 1.1
     return max(score - 2.5 * (Trait.SURVIVED in has), 0.4)
+
+
+def _is_underlined(output: Output, line: Line) -> bool:
+    """Whether it is source, with only a caret on the next line."""
+    below = output.raw[line.number + 1 : line.number + 2]
+    has_caret = any(regex(r"\s*\^[\^~]*$").match(raw) for raw in below)
+    return has_caret and not regex(_LOCATED).match(line.text) and not regex(_ORIGIN).match(line.text)
+
+
+def _is_in_a_diff(output: Output, line: Line) -> bool:
+    if not line.raw.startswith(("-", " ")):
+        return False
+    above = reversed(output.raw[max(line.number - _HUNK_LINES, 0) : line.number])
+    return next((raw for raw in above if not raw.startswith(("-", "+", " "))), "").startswith(("@@ -", "Diff in "))
 
 
 def _is_test_result(line: Line, text: str) -> bool:

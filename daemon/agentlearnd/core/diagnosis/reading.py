@@ -21,17 +21,22 @@ _RAISED_IN = r"(?<=\d):in [`'][^']*'"  # the method, which is part of the locati
 _NAMED_TEST = f"{ASIDE}test "
 
 
-def typed(cause: Cause, message: str, remark: Remark | None) -> Cause:
-    """Returns the cause with its type filled in. `message` is its uncut error, and `remark` the finding on its line."""
+def typed(cause: Cause, message: str, remark: Remark | None, test: str) -> Cause:
+    """Returns the cause with its type filled in. `message` is its uncut error.
+
+    `remark` is the finding on its line, and `test` the failed test in whose report it stands.
+    """
     own = message.partition(ASIDE)[0]
     said = without_advice(without_search_lists(unlocated(regex(_RAISED_IN).sub("", own)))).strip()
     subject = subject_of(said)
     if _NAMED_TEST in message:
         subject = Subject(message.partition(_NAMED_TEST)[2].partition(ASIDE)[0], Thing.TEST)
     remark = remark or remark_in(own)
-    fault = fault_of(own, said, subject, by_rule=fault_behind(remark, own) if remark else None)
+    fault = fault_of(own, said, subject, by_rule=fault_behind(remark, own) if remark else None, in_test=bool(test))
+    if fault is Fault.ASSERTION and test and subject.thing is not Thing.TEST:
+        subject = Subject(test, Thing.TEST)
     if formatters_complaint(own):
-        fault = Fault.STYLE
+        fault, subject = Fault.STYLE, subject if subject.thing is Thing.FILE else Subject()
     if subject.thing is Thing.VARIABLE and _is_key_of_plain_mapping(own, cause.evidence):
         fault, subject = Fault.CODE, Subject(subject.name)
     return replace(

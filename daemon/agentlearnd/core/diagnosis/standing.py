@@ -76,7 +76,8 @@ class Standing:
 
     def _opens_a_report(self, line: Line) -> bool:
         is_near = any(0 < line.number - heading < _OPENING_LINES for heading in self._headings)
-        return is_near and line.kind is Kind.PROSE and not traits(line.text).isdisjoint((Trait.ASSERTION, Trait.FAULT))
+        complains = not traits(line.text).isdisjoint((Trait.ASSERTION, Trait.FAULT, Trait.HINT))
+        return is_near and line.kind is Kind.PROSE and complains
 
     def _bystanders_cap(self, line: Line) -> float:
         """Outside a failed test's report, only an expectation or a plain root cause says more than the test's name."""
@@ -86,9 +87,14 @@ class Standing:
         is_root = Trait.ROOT in has and not line.is_logged and has_subject(line.text)
         return FAILED_TEST + 0.1 if is_root else FAILED_TEST - 0.1
 
+    def _indents_its_report(self, heading: int) -> bool:
+        return any(regex(r"\s+\S+\.\w+:\d+: ").match(raw) for raw in self._output.raw[heading + 1 : heading + 2])
+
     def _is_in_a_report(self, line: Line) -> bool:
         """Near a failed test's heading, with no passing test between the two."""
         for heading in self._headings:
+            if self._indents_its_report(heading) and line.raw[:1].strip() and line.number != heading:
+                continue
             if -_REPORT_ABOVE <= line.number - heading <= _REPORT_BELOW:
                 between = self._output.raw[min(heading, line.number) + 1 : max(heading, line.number)]
                 if not any(regex(_PASSING_TEST).match(raw) for raw in between):

@@ -27,7 +27,7 @@ _NOUNS = {
     Thing.OPTION: "option|flag|arguments?|switch|subcommand|command|target|task|recipe|script|goal|choice|profile",
     Thing.PROGRAM: "program|executable|binary|linker|compiler|interpreter|tool",
     Thing.VARIABLE: "environment variable|env var",
-    Thing.BRANCH: "branch|ref|refspec|revision|tag|pathspec",
+    Thing.BRANCH: "branch|ref|refspec|revision|pathspec",
     Thing.FILE: "file|directory|folder|path|template",
     Thing.OTHER: "fixture|key|container|service|host|context|user|network|volume|bucket",
 }
@@ -45,9 +45,11 @@ _SHAPES: tuple[tuple[Thing | None, str], ...] = (
     (Thing.BRANCH, rf"current branch (\S+) has|rejected\] +(\S+) ->|(?:remote ref|refspec|invalid reference:) {_NAME}"),
     (
         Thing.PROGRAM,
-        rf"(?:command not found|Unknown command): {_NAME}$|{_NAME}: command not found(?!: )|^Command {_QUOTED}",
+        rf"(?:command not found|Unknown command): {_NAME}$|{_NAME}: command not found(?!: )"
+        rf"|\b[Cc]ommand {_QUOTED} not found",
     ),
     (Thing.PROGRAM, rf"(?:\d|sh): {_NAME}: not found|{_NAME}: executable file not found|\bspawn(?:Sync)? (\S+) ENOENT"),
+    (Thing.PROGRAM, rf"{_NAME} ?: (?:Kommando|Befehl|commande|orden|comando) "),
     (Thing.PROGRAM, rf"^(?:\S*/)?(?:g?make(?:\[\d+\])?|env|xargs|exec): (?![./]){_NAME}: No such file"),
     (
         Thing.PACKAGE,
@@ -94,11 +96,11 @@ _SHAPES: tuple[tuple[Thing | None, str], ...] = (
     (None, rf"\b{_NOUN}(?: not found(?: at)?)?:? {_ODD_WORD}"),
     (Thing.FILE, rf"(?i:would reformat|DoesNotExist|find|open|read|load|stat)(?: \w+)?:? {_PATH}|{_PATH}: File not"),
     (Thing.PACKAGE, rf"{_QUOTED} \([~<>=]"),
-    (Thing.OTHER, rf"(?<!in thread ){_QUOTED}"),
+    (Thing.OTHER, rf"(?<!thread ){_QUOTED}"),
     (Thing.OTHER, rf"{_ODD_WORD}:? {_NOT_THERE}"),
 )
 _LOOKS_LIKE_A_FILE = r"\.{0,2}/\S+|[\w./@-]+/[\w.-]+\.\w{1,5}|[\w.-]+\.(?:json|ya?ml|toml|txt|csv|md|env|conf|sql|sh)"
-_ONLY_GRAMMAR = r"[\W\d]*|is|was|not|the|an?|in|for|to|failed|that|which|but|and|it|database|variable"
+_ONLY_GRAMMAR = r"[\W\d]*|ERROR|FATAL|is|was|not|the|an?|in|for|to|failed|that|which|but|and|it|database|variable"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """The command lines that an output spells out as the remedy. They are untrusted text, and never run unseen."""
 
-from agentlearnd.core.text.scanning import regex
+from agentlearnd.core.text.scanning import compiled, regex, scannable
 
 MAX_SUGGESTED = 4
 _MAX_CHARS = 300
@@ -23,6 +23,8 @@ def suggested_in(lines: list[str]) -> tuple[str, ...]:
     """`lines` are redacted. A command with a blank to fill in, or one that only shows help, is left out."""
     found: list[str] = []
     is_led_in = False
+    if not compiled(f"{_URGE}|[Tt]o |with:").search(scannable("\n".join(lines))):
+        return ()
     for line in lines:
         text = regex(_MARGIN).sub("", line[:_MAX_CHARS]).strip()
         if not text or len(line) >= _MAX_CHARS:

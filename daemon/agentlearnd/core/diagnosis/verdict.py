@@ -44,15 +44,19 @@ _PASSED = "|".join(
 )
 
 
-def verdict_of(text: str, *, tool: str = "", harmless: Harmless = ()) -> Verdict:
-    """For a run whose exit status is masked. A closing summary outweighs errors that were logged before it."""
+def verdict_of(text: str, *, tool: str = "", harmless: Harmless = (), shows_end: bool = True) -> Verdict:
+    """For a run whose exit status is masked. A closing summary outweighs errors that were logged before it.
+
+    Unless it `shows_end`, as behind `head` or `grep`, the last line in view is not the last word.
+    """
     whole = Output(text[-_TAIL_CHARS:])
     if _counts_a_failure(whole, harmless):
         return Verdict.FAILED
     passed = list(whole.lines_with(_PASSED))
     output = Output("\n".join(whole.raw[passed[-1] + 1 if passed else 0 :]).lstrip("\n").rstrip())
     found = _complaints(output, harmless)
-    if any(_ended_the_run(output, candidate) for candidate in found):
+    has_end = shows_end or len(output) <= _CLOSING_LINES
+    if any(_ended_the_run(output, candidate, has_end=has_end) for candidate in found):
         return Verdict.FAILED
     is_closing = passed and len(output) <= _RECENT_LINES // 2
     return Verdict.PASSED if is_closing and not (found and found[0].score >= _PLAIN) else Verdict.UNKNOWN
@@ -84,7 +88,7 @@ def _is_the_runs_own(line: Line, harmless: Harmless) -> bool:
     return not is_data and line not in harmless
 
 
-def _ended_the_run(output: Output, candidate: Candidate) -> bool:
+def _ended_the_run(output: Output, candidate: Candidate, *, has_end: bool) -> bool:
     line = candidate.line
     lines_left = len(output) - line.number
     if lines_left > _RECENT_LINES or line.level == "info" or line.kind is not Kind.PROSE:
@@ -101,6 +105,8 @@ def _ended_the_run(output: Output, candidate: Candidate) -> bool:
         is_opening and candidate.score >= _PLAIN and not _reassures(line)
     ):
         return True
+    if not has_end:
+        return False
     return _closes_with(output, line, Trait.FAULT) or (candidate.score >= _PLAIN and _has_the_last_word(output, line))
 
 

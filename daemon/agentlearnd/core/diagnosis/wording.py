@@ -63,13 +63,14 @@ _ASSERTION = (
 )
 _SUMMARY = (
     r"(?i)\bexit(?:ed)?(?: with)?(?: non-zero)?(?: exit| error)? ?(?:code|status|value)?[:= ]+\(?\d+\)?\W*$"
-    r"|\b(?:returned|with) (?:a )?(?:non-?zero|(?:status|(?:status |error )?code) \d+\W*$)|\bexit code: \d|\*\*\* \["
+    r"|\b(?:returned|with) (?:a )?(?:non-?zero|(?:status|(?:status |error )?code) \d+\W*$)|\bexit code: \d"
+    r"|failed \((?:exit )?code \d+\)$|\b\d+ offenses? detected|\*\*\* \["
     r"|(?:^|[ (])\d+ (?:\w+ )?(?:errors?|failures?|failed|failing|problems?)(?:$|[,.;)]|:$| [a-z(])|\bfailed \d+[/ ]"
     r"|\b(?:failed|failures|errors)[:=] ?\d+(?:$|[ ,.)])|\.{5,}Failed$|\bwarnings? treated as errors\b"
     r"|\b(?:compilation|build) (?:aborted|terminated|failed|did not complete|finished with)\b[^:]*$"
     r"|\b(?:cannot|can.t|unable to) (?:continue|proceed)\b[^:]*$|process didn.t exit successfully"
     r"|^\d+ (?:issues?|offenses?|warnings?)(?: \w+)?[:.]?$|^\* [\w-]+: \d+$|\btasks? failed\W*$|\btests unsuccessful"
-    r"|^test suite (?:\w+ )?fail\w+(?: for \w+ \S+)?$|^failed tests? summary|^total time\b"
+    r"|^test suite (?:\w+ )?fail\w+(?: for \w+ \S+)?$|^failed tests? summary|^fail(?:$|\t)|^total time\b"
     r"|^the following [\w ]+ failed:$|(?:output|see|details|logs?) above\b"
     r"|terminated abruptly|^shutting down"
     r"|\b(?:due to|because of|see) (?:the )?(?:previous|above|earlier|(?:compilation )?errors?\b)"
@@ -80,7 +81,7 @@ _MARKED = r"""[✖✗✘❌⨯]|(?:level|lvl|severity|levelname)"?[:=] ?"?(?i:er
 # The one row of a report that is not like the others.
 _SHOUTED = r"\b(?:UN[A-Z]{3,}ED|STALE|OUTDATED|BROKEN|DOWN|ABSENT|DRIFT(?:ED)?)\b"
 
-STRONG_CUES = f"{_LABEL}|{_MARKED}|{_words(_ROOT)}"
+STRONG_CUES = f"{_LABEL}|{_MARKED}|{_words(_ROOT)}|^Diff in |(?i:would reformat)|files were modified"
 WEAK_CUES = _words(f"{_FAULT}|{_FAILURE}|not ok|expected|assert[a-z]*") + r"|^\S+:\d+:(?:\d+:)? [A-Z]|\^-* [A-Z]+\d"
 WEAK_CUES += f"|{_SHOUTED}"
 
@@ -127,7 +128,7 @@ _SUBJECT = (
 _PROGRESS = (
     r"(?i)[\W\d]*(?:of \d+\W+)?(?:(?!\w*thing|warning|missing|pending|expect|un|need|requir|kill|abort|terminat|stopp"
     r"|block)"
-    r"[a-z]{2,}(?:ing|ed)|done|wrote|built|total)\b(?!.* (?:is|are|not|no|but|should|needs?) )"
+    r"[a-z]{2,}(?:ing|ed)|done|ran|wrote|built|total)\b(?!.* (?:is|are|not|no|but|should|needs?) )"
     r"|.*(?:\b(?:ok|done|passed|success\w*)\W*|\.\.\.|\d%.{0,40})$"
 )
 _GENERIC = frozenset(

@@ -35,10 +35,12 @@ def is_all_in_view(output: Output) -> bool:
 def only_passes_on(best: Candidate, message: str) -> bool:
     """Whether it says that something failed, as a wrapper or a count does, and nothing of what was wrong."""
     has = traits(message)
-    if best.score >= STATEMENT or Trait.FAULT in has or BECAUSE in message or CAUSED_BY in message:
+    if best.score >= STATEMENT or BECAUSE in message or CAUSED_BY in message:
         return False
-    if best.rule:
-        return best.score < LAST_WORDS
+    if best.rule:  # A family knows it for a wrapper's line, so only a fault that was joined to it can count.
+        return best.score < LAST_WORDS and Trait.FAULT not in traits(message.removeprefix(best.line.text))
+    if Trait.FAULT in has:
+        return False
     if Trait.SUMMARY in traits(best.line.text):  # In "error reading the index: exit status 1" it is only the reason.
         attempt = bare(best.line.text).rpartition(": ")[0]
         return Trait.SUMMARY in traits(attempt) or len(particular_words(attempt)) < 2

@@ -123,7 +123,8 @@ def read_run(event: CommandFinished, root: str, redactor: Redactor, harmless: Ha
         cause = None
     if verdict is Verdict.FAILED:
         cause = naming_the_call(cause, clip(one_line(call.text), 240), call.tool, event.exit_code, event.output_seen)
-        if cause.vague and call.effect is Effect.QUERY and not call.script and call.tool != "git":
+        is_query = call.effect is Effect.QUERY and not call.script and call.tool != "git"
+        if is_query and cause.vague and event.exit_code:
             # Its status is an answer: nothing found, or false.
             cause, parts[index] = None, (focus := Part(focus.goal, Verdict.INTERRUPTED))
     return Run(
@@ -190,7 +191,7 @@ def _judge(line: Line, event: CommandFinished, text: str, harmless: Harmless) ->
             return index if blamed is None else blamed, Verdict.FAILED
     own = _own_status(line, index, event, text)
     if own is None or own in _STOPPED:
-        return index, verdict_of(own_words(line, main, text), harmless=harmless)
+        return index, verdict_of(own_words(line, main, text), harmless=harmless, shows_end=main.shows_its_end)
     return index, Verdict.FAILED if own else Verdict.PASSED
 
 

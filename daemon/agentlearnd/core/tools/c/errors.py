@@ -14,6 +14,7 @@ FAMILY = Family(
         Rule(
             r"collect2: |\S+: error: linker command failed|Configuring incomplete|CMake Generate step failed", SUMMARY
         ),
+        Rule(r"g?make\[\d+\] ?: [^*:/]+/[^:]*$", NOISE),  # entering or leaving a folder, in any language
         Rule(r"\S+:\d+: recipe for target .* failed", SUMMARY, alone),
         Rule(r"\S+: \*\*\* |.*: (?:undefined reference to|multiple definition of) ", CERTAIN, alone),
         Rule(r"\S+: \S+:\d+: .*Assertion .* failed", CERTAIN, alone),

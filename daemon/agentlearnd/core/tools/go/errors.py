@@ -18,6 +18,6 @@ FAMILY = Family(
     ),
     spellings=((r" \[recovered.*?\]|^vet: ", ""), (r"(inconsistent vendoring) in .*", r"\1")),
     test_names=(r"^\s*--- FAIL: ([^\s/]+)",),
-    passed=(r"^ok  +\t?\S+\s+(?:[\d.]+s|\(cached\))",),
+    passed=(r"^ok  +\t?\S+\s+(?:[\d.]+s|\(cached\))|^PASS\s*\z",),
     failed=(r"^FAIL\b|^\s*--- FAIL|^exit status [1-9]",),
 )

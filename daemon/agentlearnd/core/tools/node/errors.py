@@ -29,7 +29,8 @@ FAMILY = Family(
         Rule(r"`npm ci` can only", CERTAIN + 0.5, alone),
         Rule(r"(?:code|errno|syscall|path|command|cwd|workspace|location|Lifecycle script) ", _in_npm_report),
         Rule(
-            r"\S+@\d\S* \S+: `|Failed at the |This is (?:probably not|most likely) a problem|Test failed|\S+\.log$",
+            r"\S+@\d\S* \S+: `|Failed at the |This is (?:probably not|most likely) a problem|A complete log"
+            r"|Test failed|\S+\.log$",
             _in_npm_report,
         ),
         Rule(r"(?:code|errno|syscall|failureType|name|operator|reason|library): |'error:|The error below may", NOISE),
