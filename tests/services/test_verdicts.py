@@ -32,6 +32,7 @@ async def test_a_silent_failure_earns_a_hint_and_a_wrappers_line_does_not(desk):
     wrapper = "make: *** [Makefile:2: all] Error 1\n"
     await desk.teach("mkdir out", command="make", output=wrapper)
     assert (await desk.run("make", 1, wrapper, session="b")).hint is None
+    assert [gotcha for gotcha in desk.gotchas() if gotcha["scope"] != "one-off"] == []
 
     await desk.teach("./setup.sh", command="./check.sh", output="Checking the site\n")
     answer = await desk.run("./check.sh", 1, "Checking the site\n", session="b")

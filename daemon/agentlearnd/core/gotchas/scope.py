@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from agentlearnd.core import filekinds
 from agentlearnd.core.commands import Effect, parse_line
+from agentlearnd.core.diagnosis import reread
 from agentlearnd.core.diagnosis.cause import Fault, Thing
 from agentlearnd.core.fixes.portability import is_portable, stands_alone
 from agentlearnd.core.fixes.steps import PatchStep, RerunStep, RunStep, Step
@@ -25,6 +26,8 @@ def scoped(gotcha: Gotcha, now: float, *, is_flaky: bool = False) -> Gotcha:
 def scope_of(gotcha: Gotcha, *, is_flaky: bool = False) -> Scope:
     if gotcha.edited:
         return "project"
+    if gotcha.vague and reread(gotcha.error, gotcha.evidence).anonymous:  # No failure will ever match it.
+        return "one-off"
     was_needed_again = gotcha.occurrences > 1
     if is_flaky and gotcha.fault in (Fault.ASSERTION, Fault.TRANSIENT):
         return "one-off"

@@ -32,6 +32,7 @@ FAMILY = Family(
             r"\S+@\d\S* \S+: `|Failed at the |This is (?:probably not|most likely) a problem|A complete log"
             r"|Test failed|\S+\.log$",
             _in_npm_report,
+            alone,
         ),
         Rule(r"(?:code|errno|syscall|failureType|name|operator|reason|library): |'error:|The error below may", NOISE),
         Rule(r"(?:ELIFECYCLE|● Test suite failed to run|failing tests:|Failed Suites|⎯+ )", SUMMARY),
