@@ -1,23 +1,25 @@
-"""Picks the fix for an error whose goal has passed."""
+"""Picks the fix for an error whose goal has passed: changes that came between, a changed line, or both."""
 
 from dataclasses import dataclass, replace
 
 from agentlearnd.core.commands import Effect
 from agentlearnd.core.commands.goals import Goal, Match, match
-from agentlearnd.core.commands.tools import FORMATTERS
-from agentlearnd.core.fixes.steps import Step
-from agentlearnd.core.learning.candidates import Candidate, gather, left_the_code
+from agentlearnd.core.diagnosis.cause import Fault
+from agentlearnd.core.fixes.steps import PatchStep, Step
+from agentlearnd.core.learning.candidates import Candidate, gather
 from agentlearnd.core.learning.changes import without_repeats
-from agentlearnd.core.learning.choosing import choose
-from agentlearnd.core.learning.closure import Reason
+from agentlearnd.core.learning.choosing import ENOUGH_FOR_ANOTHER, LIKELY, PLAUSIBLE, Choice, choose
+from agentlearnd.core.learning.closure import Reason, Weighed
+from agentlearnd.core.learning.clues import Clues
 from agentlearnd.core.learning.corrections import Standing, is_asked_for, standing_of
 from agentlearnd.core.learning.journal import Journal
-from agentlearnd.core.learning.links import Link, words_of
 from agentlearnd.core.learning.pending import Pending
 from agentlearnd.core.learning.reruns import Rival, correction_steps, lasting, reruns
+from agentlearnd.core.learning.revisions import switched_revision
+from agentlearnd.core.learning.signals import kinds
+from agentlearnd.core.learning.signals.circumstances import is_a_remedy, is_tied_directly
 from agentlearnd.core.learning.words import share, telling_words
 from agentlearnd.core.redaction import Redactor
-from agentlearnd.core.tools import Role, has_role
 
 # More than this is a piece of work, not a fix to repeat.
 MAX_STEPS = 6
@@ -28,58 +30,42 @@ MAX_ATTEMPTS = 10
 class Finding:
     reason: Reason
     steps: tuple[Step, ...] = ()
+    weighed: tuple[Weighed, ...] = ()
 
 
 def attribute(
     pending: Pending, journal: Journal, passed: Goal, session: str, root: str, redactor: Redactor
 ) -> Finding | None:
-    """None when the pass shows nothing after all."""
+    """Returns None if the passing command skipped the failing work."""
     covered = pending.covered_by(passed)
     assert covered is not None
     failed, difference = covered
-    progress = pending.got_past_with and match(failed, pending.got_past_with, pending.cause.error)
-    if progress and progress.added and not progress.respelled and not {*progress.added} & {*difference.added}:
-        pending = replace(pending, got_past=None)  # The other error came from an option that has been dropped again.
-    elif progress:
-        difference = lasting(difference, progress)
-    candidates = _within_reach(pending, journal, session, redactor)
-    chosen = choose(candidates, {*pending.sessions, session})
-    if difference.typo or covered[1].typo:
+    if difference.typo:
         return Finding("typo")
-    if left_the_code(pending, journal):
-        enough = Link.FITTING if pending.cause.category == "dependency" else Link.NAMED
-        chosen = [c for c in chosen if c.link >= enough and c.effect in (Effect.INSTALL, Effect.SHELL)]
-        return Finding("fixed", tuple(c.step for c in chosen)) if chosen else Finding("left_behind")
-    rival = max((c.link for c in chosen if c.effect is not Effect.CLEAN or c.link >= Link.RELATED), default=Link.NONE)
-    if (standing := standing_of(difference, failed, pending.cause)) is not Standing.MENDS:
-        if rival < Link.FITTING or (standing is Standing.AVOIDS and difference.added):
+    pending, difference = _since_it_got_past(pending, failed, difference)
+    if difference.typo:
+        return Finding("typo")
+    standing = standing_of(difference, failed, pending.cause)
+    candidates = _within_reach(pending, journal, session, redactor)
+    line_changed = standing is Standing.MENDS and bool(difference.added) and not difference.respelled
+    clues = Clues(pending, candidates, session, line_changed)
+    choice = choose(candidates, clues)
+
+    has_switched = not clues.is_about_the_repository and switched_revision(pending, journal)
+    if has_switched or pending.passed_elsewhere:
+        choice.chosen = [change for change in choice.chosen if _outlasts_other_code(change, choice, clues)]
+    if has_switched and not choice.chosen:
+        return Finding("left_behind", weighed=choice.weighed())
+
+    rival = _rival(choice)
+    if standing is not Standing.MENDS:
+        if rival is Rival.NONE or (standing is Standing.AVOIDS and difference.added):
             return None
         difference = Match(moved=difference.moved)
-    correction = correction_steps(
-        pending, difference, passed, root, Rival.STRONG if rival >= Link.KINDRED else Rival(int(rival >= Link.FITTING))
-    )
+    correction = correction_steps(pending, difference, passed, root, rival)
     if correction:
-        # The corrected line explains the pass, so only what is firmly tied to it or to the error stays beside it.
-        added = telling_words(*difference.added) - FORMATTERS  # A style may go by a formatter's name.
-        enough = Link.NAMED if is_asked_for(difference, pending.cause) else Link.RELATED
-        chosen = [c for c in chosen if not c.doubtful and (c.link >= enough or share(words_of(c.step), added))]
-        # Cleaning matters only to a build, whose old products would hide the correction.
-        chosen = [
-            c
-            for c in chosen
-            if c.effect is not Effect.CLEAN
-            or c.link is Link.NAMED
-            or has_role(pending.goals[0].call.tool, Role.BUILDER)
-        ]
-    if len(chosen) > MAX_STEPS:
-        return Finding("unattributed")
-    if steps := (*without_repeats([candidate.step for candidate in chosen]), *correction):
-        return Finding("fixed", steps)
-    if pending.got_past is not None:
-        return Finding("superseded")
-    return Finding(
-        "unattributed" if any((c.link or c.edits_more_than_prose) and not c.tried for c in candidates) else "flaky"
-    )
+        choice.chosen = _beside_a_changed_line(choice, difference, clues)
+    return _finding(choice, correction, pending, clues)
 
 
 def attempts_at(pending: Pending, journal: Journal, root: str, redactor: Redactor) -> tuple[Step, ...]:
@@ -87,17 +73,29 @@ def attempts_at(pending: Pending, journal: Journal, root: str, redactor: Redacto
     if pending.failures == 1:
         return ()
     before = Journal(journal.changes, [edit for edit in journal.edits if edit.order < pending.repeated])
-    steps = [c.step for c in gather(pending, before, pending.repeated, redactor) if c.link and not c.doubtful]
+    candidates = [replace(change, tried=False) for change in gather(pending, before, pending.repeated, redactor)]
+    # Each is weighed alone: the question is whether it was meant for this failure, not whether it was the best.
+    choice = choose(candidates, Clues(pending, [], "", line_changed=False))
+    steps = [change.step for change in choice.signals if choice.score(change) >= PLAUSIBLE]
     return (*steps, *reruns(pending, pending.goals[1:], root))[-MAX_ATTEMPTS:]
+
+
+def _since_it_got_past(pending: Pending, failed: Goal, difference: Match) -> tuple[Pending, Match]:
+    """Where the goal went on to another error before it passed, only what was changed by then counts."""
+    progress = pending.got_past_with and match(failed, pending.got_past_with, pending.cause.error)
+    if not progress:
+        return pending, difference
+    if progress.added and not progress.respelled and set(progress.added).isdisjoint(difference.added):
+        # The other error came from an option that has been dropped again.
+        return replace(pending, got_past=None), difference
+    return pending, lasting(difference, progress)
 
 
 def _within_reach(pending: Pending, journal: Journal, session: str, redactor: Redactor) -> list[Candidate]:
     def usable(until: int) -> list[Candidate]:
-        # One shell's variables do not reach another.
         found = gather(pending, journal, until, redactor)
-        if pending.passed_elsewhere:
-            found = [c for c in found if c.effect in (Effect.SHELL, Effect.INSTALL) and c.link >= Link.FITTING]
-        return [c for c in found if c.effect is not Effect.SHELL or c.session == session]
+        # One shell's variables do not reach another.
+        return [change for change in found if change.effect is not Effect.SHELL or change.session == session]
 
     if pending.got_past is None:
         return usable(journal.order)
@@ -108,3 +106,51 @@ def _within_reach(pending: Pending, journal: Journal, session: str, redactor: Re
     if all(candidate.effect is Effect.CLEAN for candidate in recent) and (recent or was_edited):
         return usable(journal.order)
     return provisional
+
+
+def _outlasts_other_code(change: Candidate, choice: Choice, clues: Clues) -> bool:
+    """Whether it explains a pass even though the tracked files were swapped, or are known not to be at fault."""
+    if is_tied_directly(change, clues) or choice.score(change) >= ENOUGH_FOR_ANOTHER:
+        return True
+    is_set_up = change.effect in (Effect.INSTALL, Effect.SHELL) and clues.cause.fault is Fault.MISSING
+    return is_set_up and is_a_remedy(change, clues)
+
+
+def _rival(choice: Choice) -> Rival:
+    if not choice.chosen:
+        return Rival.NONE
+    return Rival.STRONG if max(map(choice.score, choice.chosen)) >= LIKELY else Rival.WEAK
+
+
+def _beside_a_changed_line(choice: Choice, difference: Match, clues: Clues) -> list[Candidate]:
+    """The changed line explains the pass, so only what is firmly tied to it or to the error stays beside it."""
+    added = " ".join(difference.added)
+    kept = []
+    for change in choice.signals:
+        if change.effect is Effect.UNKNOWN or kinds.only_formats(change, clues):
+            continue
+        is_strong = change in choice.chosen and choice.score(change) >= LIKELY
+        if is_asked_for(difference, clues.cause):
+            is_strong = is_strong and is_tied_directly(change, clues)
+        provides = (*change.paths, *change.footprint.packages)
+        is_used_by_the_line = share(telling_words(*provides), telling_words(added)) and not change.tried
+        if is_strong or is_used_by_the_line:
+            kept.append(change)
+    return kept
+
+
+def _finding(choice: Choice, correction: tuple[Step, ...], pending: Pending, clues: Clues) -> Finding:
+    changes, weighed = choice.with_needs(), choice.weighed()
+    if len(changes) > MAX_STEPS:
+        return Finding("unattributed", weighed=weighed)
+    if steps := (*without_repeats([change.step for change in changes]), *correction):
+        return Finding("fixed", steps, weighed)
+    if choice.tied:
+        return Finding("tie", weighed=weighed)
+    if pending.got_past is not None:
+        return Finding("superseded", weighed=weighed)
+    for change in clues.untried:
+        is_an_edit = isinstance(change.step, PatchStep) and not kinds.is_for_readers(change, clues)
+        if is_an_edit or (change in choice.signals and choice.score(change) >= PLAUSIBLE):
+            return Finding("unattributed", weighed=weighed)
+    return Finding("flaky", weighed=weighed)

@@ -1,75 +1,113 @@
-"""The changes between a failure and its pass, each as a step with its link to the error."""
+"""The changes between a failure and its pass, each as the step that would repeat it."""
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from agentlearnd.core import filekinds
-from agentlearnd.core.commands import Effect
+from agentlearnd.core.commands import Call, Effect
 from agentlearnd.core.commands.arguments import is_path
-from agentlearnd.core.commands.tools import TASK_RUNNERS
+from agentlearnd.core.commands.footprint import Footprint, footprint_of
+from agentlearnd.core.diagnosis.cause import Thing
+from agentlearnd.core.fixes.patches import changed_lines
+from agentlearnd.core.fixes.paths import paths_made
 from agentlearnd.core.fixes.rendering import clip
 from agentlearnd.core.fixes.steps import NoteStep, PatchStep, RunStep, Step, VariableStep
 from agentlearnd.core.learning.edits import cancel_out, net_patch
 from agentlearnd.core.learning.journal import Change, Edit, Journal
-from agentlearnd.core.learning.links import (
-    Clues,
-    Link,
-    is_about_git,
-    link_of_change,
-    link_of_patch,
-    suggests,
-    wants_a_server,
-    words_of,
-)
 from agentlearnd.core.learning.merging import step_key
 from agentlearnd.core.learning.pending import Pending
-from agentlearnd.core.learning.words import share
+from agentlearnd.core.learning.words import telling_words
 from agentlearnd.core.redaction import Redactor
 from agentlearnd.core.text.terminal import one_line
+from agentlearnd.core.tools import Role, has_role
 
 # Of what a command wrote.
 MAX_READ_FILES = 5
 MAX_READ_CHARS = 4000
+MAX_PATHS = 50
+MAX_LEAVES = 3
+_PROCESS_ID = re.compile(r"%?\d+")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Candidate:
     order: int
     step: Step
     effect: Effect
-    link: Link
-    session: str | None
+    session: str | None  # unknown for an editor
     tried: bool  # the same failure came after it
-    suggested: bool = False  # the tool's output names it
-    echoes_error: bool = False  # it has a word of the error in it
-    doubtful: bool = False  # it may have changed nothing, or be a product of the pass
-    silent: bool = False
+    change: Change | None = None  # None for an edit by hand
+    text: str = field(default="", repr=False)  # of the files that it wrote
+    may_be_a_product: bool = False  # of the passing run
+    was_tried_before: bool = False  # it was also done before an earlier failure
+    takes_back: bool = False  # it unsets a variable that was set after the failure
 
     @property
-    def is_source_edit(self) -> bool:
-        return isinstance(self.step, PatchStep) and not filekinds.is_settings(self.step.path)
+    def call(self) -> Call | None:
+        """The command, unless the change is a variable or an edit."""
+        return self.change.goal.call if self.change and not isinstance(self.step, VariableStep | PatchStep) else None
 
-    @property
-    def edits_more_than_prose(self) -> bool:
-        return isinstance(self.step, PatchStep) and not filekinds.is_prose(self.step.path)
+    @cached_property
+    def footprint(self) -> Footprint:
+        return footprint_of(self.call) if self.call else Footprint()
+
+    @cached_property
+    def paths(self) -> tuple[str, ...]:
+        """The files that it made, changed or removed, from the root."""
+        if isinstance(self.step, PatchStep):
+            return (self.step.path,)
+        if self.change is None or self.call is None:
+            return ()
+        footprint = self.footprint
+        typed = (*footprint.creates, *footprint.removes, *footprint.changes_mode)
+        return (*map(self.change.goal.resolve, typed), *self.change.wrote[:MAX_PATHS])
+
+    @cached_property
+    def lines(self) -> tuple[str, ...]:
+        """For an edit, the lines that went and came."""
+        if not isinstance(self.step, PatchStep):
+            return ()
+        removed, added = changed_lines(self.step.hunks)
+        return (*removed, *added) if self.step.hunks else (self.step.summary,)
+
+    @cached_property
+    def content(self) -> str:
+        """What was typed: a command's arguments, a variable with its value, or an edit's lines."""
+        if isinstance(self.step, VariableStep):
+            return f"{self.step.name}={self.step.value or ''}"
+        if self.call is not None:
+            return " ".join((self.call.script or "", *self.call.words, *self.call.inputs, *self.call.outputs))
+        return "\n".join(self.lines)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return telling_words(self.content)
+
+    def has_role(self, role: Role) -> bool:
+        return self.call is not None and not self.call.script and has_role(self.call.tool, role)
 
 
 def gather(pending: Pending, journal: Journal, until: int, redactor: Redactor) -> list[Candidate]:
     """Those made up to `until`, in order. A variable or file that was changed again later has its final state."""
-    clues = Clues(pending.cause, pending.goals[0], pending.sources)
     found: dict[str, Candidate] = {}
     undone, edited = _undone(pending, journal), edits_by_file(journal, pending.opened)
-    for change in (change for change in journal.changes if change.order not in undone):
+    for change in journal.changes:
+        if change.order <= pending.opened or change.order in undone:
+            continue
         variable = change.step if isinstance(change.step, VariableStep) else None
         key = f"${variable.name}" if variable else step_key(change.step)
-        if change.order > until and variable and key in found:
-            found[key] = replace(found[key], step=change.step)
-        elif pending.opened < change.order <= until and (candidate := _of_change(change, edited, pending, clues)):
-            # Cleaning before each try is a habit, not the fix.
-            habit = change.effect is Effect.CLEAN and key in found and found[key].tried
-            takes_back = variable and variable.value is None and key in found
-            found[key] = replace(candidate, doubtful=True) if habit or takes_back else candidate
+        earlier = found.get(key)
+        if change.order > until:
+            if variable and earlier:
+                found[key] = replace(earlier, step=variable)
+        elif candidate := _of_change(change, edited, pending):
+            found[key] = replace(
+                candidate,
+                was_tried_before=earlier is not None and earlier.tried and earlier.step == candidate.step,
+                takes_back=earlier is not None and variable is not None and variable.value is None,
+            )
     for path, edits in edited.items():
         by_hand = [edit for edit in edits if edit.writer == "person" and edit.order <= until]
         if by_hand and (step := net_patch(edits, redactor, pending.cause.error)):
@@ -77,11 +115,10 @@ def gather(pending: Pending, journal: Journal, until: int, redactor: Redactor) -
                 order=by_hand[-1].order,
                 step=step,
                 effect=Effect.EDIT,
-                link=link_of_patch(step, edits[-1].after or "", clues),
-                echoes_error=share(words_of(step), clues.subject),
                 session=by_hand[-1].session,
                 tried=by_hand[-1].order < pending.repeated,
-                doubtful=all(edit.doubtful for edit in by_hand),
+                text=edits[-1].after or "",
+                may_be_a_product=all(edit.doubtful for edit in by_hand),
             )
     return sorted(found.values(), key=lambda candidate: candidate.order)
 
@@ -94,86 +131,53 @@ def edits_by_file(journal: Journal, since: int) -> dict[str, list[Edit]]:
     return by_file
 
 
-def left_the_code(pending: Pending, journal: Journal) -> bool:
-    """Whether a switch, stash or reset since the last failure is still in effect."""
-    moves = [c.goal.call for c in journal.changes if c.order > pending.repeated and c.effect is Effect.LEAVE]
-    if not moves or is_about_git(pending.cause, pending.goals[0]):
-        return False
-    moved = [edits for edits in edits_by_file(journal, pending.opened).values() if _checked_out(edits, pending)]
-    if moved:
-        return any(edits[-1].writer == "checkout" and not _is_back(edits) for edits in moved)
-    return not {"pop", "apply", "-"} & {*moves[-1].words} and not any(map(is_path, moves[-1].words))
-
-
 def _undone(pending: Pending, journal: Journal) -> set[int]:
     """The places of commands that cancel each other, as `cp a b` and `rm b` do."""
     changes = [change for change in journal.changes if change.order > pending.opened]
     edits, undone = edits_by_file(journal, pending.opened), set()
     for later in changes:
-        call = later.goal.call
-        restored = {
-            path
-            for path in later.wrote
-            if (so_far := [e for e in edits[path] if e.order < later.order]) and cancel_out(so_far)
-        }
-        removed = {
-            later.goal.resolve(word)
-            for word in call.words
-            if call.tool in ("rm", "rmdir", "unlink") and word[:1] != "-"
-        }
-        for earlier in changes if restored or removed else ():
-            made = earlier.goal.call.words[-1:] if earlier.goal.call.tool in ("cp", "touch", "ln", "mkdir") else ()
-            products = {*earlier.wrote} or {*map(earlier.goal.resolve, made)}
-            if earlier.order < later.order and products and products <= restored | removed:
-                undone |= {earlier.order, later.order} if restored | removed <= products else {earlier.order}
+        taken_back = {*map(later.goal.resolve, footprint_of(later.goal.call).removes)}
+        for path in later.wrote:
+            so_far = [edit for edit in edits[path] if edit.order < later.order]
+            if so_far and cancel_out(so_far):
+                taken_back.add(path)
+        for earlier in changes if taken_back else ():
+            products = {*earlier.wrote} or {*map(earlier.goal.resolve, footprint_of(earlier.goal.call).creates)}
+            if earlier.order < later.order and products and products <= taken_back:
+                undone |= {earlier.order, later.order} if taken_back <= products else {earlier.order}
     return undone
 
 
-def _checked_out(edits: list[Edit], pending: Pending) -> bool:
-    return any(edit.writer == "checkout" and edit.order > pending.repeated for edit in edits)
-
-
-def _is_back(edits: list[Edit]) -> bool:
-    return cancel_out(edits) or any(edit.writer == "person" and edit.after == edits[-1].after for edit in edits)
-
-
-def _of_change(change: Change, edited: dict[str, list[Edit]], pending: Pending, clues: Clues) -> Candidate | None:
-    step: Step = change.step
-    effect, goal = change.effect, change.goal
-    if goal.call.text in pending.preludes or (effect is Effect.LEAVE and not clues.is_about_git):
+def _of_change(change: Change, edited: dict[str, list[Edit]], pending: Pending) -> Candidate | None:
+    if change.goal.call.text in pending.preludes:
         return None
-    if effect is Effect.EDIT:
-        if change.wrote:
-            return None  # The patch says it better.
-        # The edit was not seen. The command stands in for it, unless it is a one-off change to source code.
-        path = next((goal.resolve(word) for word in (*goal.call.outputs, *goal.call.words[::-1]) if is_path(word)), "")
-        if path and not path.startswith(("/", "~", "$", "..")) and filekinds.is_source(path):
-            step = PatchStep(path=path, summary=clip(one_line(goal.call.text), 200))
-    if goal.call.tool == "kill" and re.fullmatch(r"%?\d+", "".join(goal.call.words[-1:])):
-        step = NoteStep(text="end the process that is in the way, with `kill PID`")  # Its number will be another's.
-    if effect is Effect.UNKNOWN and change.wrote:
-        effect = Effect.SETUP
-    if goal.call.tool == "rm" and not change.wrote and any(re.match(r"-\w*r", word) for word in goal.call.words):
-        effect = Effect.CLEAN  # Nothing that git sees was in that folder.
-    texts = (edited[path][-1].after or "" for path in change.wrote[:MAX_READ_FILES] if path in edited)
-    link = link_of_change(change, "\n".join(text[:MAX_READ_CHARS] for text in texts), clues)
-    stays_up = isinstance(step, RunStep) and step.stays_up
-    if stays_up and not wants_a_server(change, clues):
-        return None
-    is_task = goal.call.script or goal.call.tool in TASK_RUNNERS or (goal.call.tool == "npm" and goal.call.words[1:])
-    unproven = effect is Effect.UNKNOWN
-    only_looked = change.prints_data and link < Link.NAMED
-    if unproven and not (is_task or change.silent) and (only_looked or link < Link.FITTING):
-        return None
+    if change.effect is Effect.EDIT and change.wrote:
+        return None  # The patch says it better.
+    texts = (edited[path][-1].after or "" for path in change.wrote[:MAX_READ_FILES] if edited.get(path))
     return Candidate(
         order=change.order,
-        step=step,
-        effect=effect,
-        link=link,
+        step=_step_of(change, edited, pending),
+        effect=Effect.SETUP if change.effect is Effect.UNKNOWN and change.wrote else change.effect,
         session=change.session,
         tried=change.order < pending.repeated,
-        suggested=suggests(change, clues),
-        echoes_error=share(words_of(step), clues.subject),
-        doubtful=unproven or (change.idle and not change.wrote),
-        silent=change.silent,
+        change=change,
+        text="\n".join(text[:MAX_READ_CHARS] for text in texts),
     )
+
+
+def _step_of(change: Change, edited: dict[str, list[Edit]], pending: Pending) -> Step:
+    step, goal, call = change.step, change.goal, change.goal.call
+    if not isinstance(step, RunStep):
+        return step
+    if change.effect is Effect.EDIT:
+        # The edit was not seen. The command stands in for it, unless it is a one-off change to source code.
+        path = next((goal.resolve(word) for word in (*call.outputs, *call.words[::-1]) if is_path(word)), "")
+        if path and not path.startswith(("/", "~", "$", "..")) and filekinds.is_source(path):
+            return PatchStep(path=path, summary=clip(one_line(call.text), 200))
+    operand = call.words[-1] if call.words else ""
+    is_the_port = pending.cause.thing is Thing.PORT and operand == pending.cause.subject
+    if has_role(call.tool, Role.ENDS_PROCESSES) and _PROCESS_ID.fullmatch(operand) and not is_the_port:
+        return NoteStep(text="end the process that is in the way, with `kill PID`")  # Its number will be another's.
+    was_there = {path for path in change.wrote if edited.get(path) and edited[path][0].before is not None}
+    made = [path for path in (*paths_made(step), *change.wrote) if path not in was_there]
+    return replace(step, leaves=tuple(dict.fromkeys(made))[:MAX_LEAVES])

@@ -8,6 +8,7 @@ from agentlearnd.core.fixes.steps import Step
 
 Reason = Literal["fixed", "flaky", "never_fixed", "left_behind", "typo", "unattributed", "superseded", "tie"]
 
+Placing = Literal["chosen", "needed", "tied", "passed over"]
 EXPLANATIONS: dict[Reason, str] = {
     "fixed": "it passed after a change that explains it",
     "flaky": "it passed with nothing changed, so it is flaky or was fixed elsewhere",
@@ -27,7 +28,7 @@ class Weighed:
     step: Step
     score: float
     signals: tuple[tuple[str, float], ...]  # each in words, with its weight
-    verdict: Literal["chosen", "needed", "tied", "passed over"]
+    verdict: Placing
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

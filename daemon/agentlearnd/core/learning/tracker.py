@@ -12,7 +12,7 @@ from agentlearnd.core.events import Verdict
 from agentlearnd.core.fixes.steps import Step
 from agentlearnd.core.learning.attribution import attempts_at, attribute
 from agentlearnd.core.learning.changes import changes_of, line_to_rerun, run_step
-from agentlearnd.core.learning.closure import Closure, Reason
+from agentlearnd.core.learning.closure import Closure, Reason, Weighed
 from agentlearnd.core.learning.journal import Change, Edit, Journal
 from agentlearnd.core.learning.merging import step_key
 from agentlearnd.core.learning.ownership import writer_of
@@ -126,7 +126,14 @@ class Tracker:
             if now - pending.last_failed_at > self.limits.seconds or pending.commands_since >= self.limits.commands
         ]
 
-    def close(self, pending: Pending, reason: Reason, now: float, steps: tuple[Step, ...] = ()) -> Closure:
+    def close(
+        self,
+        pending: Pending,
+        reason: Reason,
+        now: float,
+        steps: tuple[Step, ...] = (),
+        weighed: tuple[Weighed, ...] = (),
+    ) -> Closure:
         goal, in_fix = pending.goals[0], set(map(step_key, steps))
         closure = Closure(
             reason=reason,
@@ -144,6 +151,7 @@ class Tracker:
             steps=steps,
             attempts=tuple(step for step in self.attempts(pending) if step_key(step) not in in_fix),
             paths=tuple(path for path in pending.cause.paths if not path.startswith(("/", "..", "<")))[:5],
+            weighed=weighed,
             hint_ids=tuple(hint.id for hint in pending.hints),
         )
         self.pending.remove(pending)
@@ -205,7 +213,7 @@ class Tracker:
                     pending.goals = unproven  # It met the same error, and running it may be the fix for the others.
                 # That it works in another shell says nothing about the one where it fails.
                 elif finding.steps or session in pending.sessions or finding.reason == "left_behind":
-                    closures.append(self.close(pending, finding.reason, now, finding.steps))
+                    closures.append(self.close(pending, finding.reason, now, finding.steps, finding.weighed))
                 else:
                     pending.passed_elsewhere = True
         return closures

@@ -30,6 +30,7 @@ __all__ = [
     "Role",
     "ecosystem_of_file",
     "ecosystem_of_tool",
+    "ecosystem_of_variable",
     "has_role",
     "is_known",
     "is_variable_of",
@@ -91,6 +92,12 @@ def ecosystem_of_tool(tool: str) -> Ecosystem | None:
 def ecosystem_of_file(path: str) -> Ecosystem | None:
     by_manifest = next((language for language in _LANGUAGES if language.has_manifest(path)), None)
     return by_manifest or _BY_ENDING.get(posixpath.splitext(path)[1])
+
+
+def ecosystem_of_variable(name: str) -> Ecosystem | None:
+    """Returns None for one that any language may read, such as `LD_LIBRARY_PATH`."""
+    languages = (language for language in _LANGUAGES if language is not c.ECOSYSTEM)
+    return next((language for language in languages if name.startswith(tuple(language.variables.split()))), None)
 
 
 def is_variable_of(tool: str, variable: str) -> bool:

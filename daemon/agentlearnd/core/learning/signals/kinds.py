@@ -1,0 +1,185 @@
+"""Signals for what sort of change it is, and whether that sort mends this sort of fault."""
+
+import re
+
+from agentlearnd.core import filekinds
+from agentlearnd.core.commands import Effect
+from agentlearnd.core.diagnosis.cause import Fault, Thing
+from agentlearnd.core.fixes.steps import PatchStep, RunStep, VariableStep
+from agentlearnd.core.gotchas.scope import OWN_WORK
+from agentlearnd.core.learning.candidates import Candidate
+from agentlearnd.core.learning.clues import Clues
+from agentlearnd.core.learning.signals.ties import is_other_language
+from agentlearnd.core.tools import Role, has_role
+
+_SEARCH_PATH = re.compile(r"\w*(PATH|LIBS?\w*|INPUTS|_HOME|_DIR|_ROOT)|HOME")
+_STEERS_TOOLS = re.compile(r"\w*(FLAGS|_OPTIONS|_OPTS|CONFIG|_PROXY|_proxy|_CA_\w+|CERT\w*)|LANG|LC_\w+|TZ|CC|TMPDIR")
+_SHOWS_MORE = re.compile(r"(\w+_)?(DEBUG|VERBOSE|VERBOSITY|LOG|LOG_?LEVEL|(BACK)?TRACE|COLOU?R)")
+_ADDRESS = re.compile(r"HOST|PORT|UR[LI]|ADDR|ENDPOINT|DSN|SOCK|SERVER|PROXY|://", re.I)
+_SPARE_COPY = re.compile(r"(\.(bak|orig|old|backup|save)\w*|~)$|^/tmp/|(^|/)backups?(/|$)")
+_SETS_UP_A_SHELL = re.compile(r"activate|env|vars|setup|rc\b|profile|secret|conf|^eval ")
+# A blank line, or a comment that is no directive.
+_COMMENT = re.compile(
+    r'\s*((#|///?|--|;+|%|/\*\*?|<!--) (?!.*(noqa|type:|disable|ignore|coding|frozen_|\+build|shellcheck)).*|""".*""")?'
+)
+# Editors and hosting services read these, and of local tools only linters do.
+_FOR_OTHER_READERS = re.compile(r"(^|/)(\.editorconfig|\.mailmap|CODEOWNERS|\.gitlab-ci\.yml|\.github/|\.circleci/)")
+_STARTS = frozenset(("start", "up", "restart", "serve", "run"))
+_STOPS = frozenset(("stop", "down", "kill", "free", "unlock", "restart"))
+
+
+# The sort of change that mends this sort of fault.
+
+
+def installs_what_may_be_missing(change: Candidate, clues: Clues) -> bool:
+    lacks_software = clues.lacks(Thing.PACKAGE, Thing.PROGRAM) or clues.cause.category == "dependency"
+    return change.effect is Effect.INSTALL and lacks_software and not is_other_language(change, clues)
+
+
+def installs_what_is_declared(change: Candidate, clues: Clues) -> bool:
+    is_out_of_step = clues.cause.fault in (Fault.MISSING, Fault.VERSION)
+    return change.footprint.installs_declared and is_out_of_step and not is_other_language(change, clues)
+
+
+def extends_a_search_path(change: Candidate, clues: Clues) -> bool:
+    return _is_variable(change, _SEARCH_PATH) and clues.cause.fault is Fault.MISSING
+
+
+def sets_up_the_shell(change: Candidate, clues: Clues) -> bool:
+    if not isinstance(change.step, RunStep) or not change.step.in_shell or change.change is None:
+        return False
+    is_set_up = change.change.variables or _SETS_UP_A_SHELL.search(change.step.command) is not None
+    return is_set_up and clues.cause.fault not in (*OWN_WORK, Fault.REPOSITORY, Fault.IN_USE)
+
+
+def reaches_a_server(change: Candidate, clues: Clues) -> bool:
+    if clues.cause.fault is not Fault.UNREACHABLE:
+        return False
+    if isinstance(change.step, VariableStep):
+        return _ADDRESS.search(change.content) is not None
+    return starts_a_service(change, clues) or _has_verb(change, _STARTS)
+
+
+def frees_what_is_taken(change: Candidate, clues: Clues) -> bool:
+    if isinstance(change.step, VariableStep):  # It picks another port.
+        return clues.cause.fault is Fault.IN_USE and _ADDRESS.search(change.step.name) is not None
+    frees = change.has_role(Role.ENDS_PROCESSES) or _has_verb(change, _STOPS) or bool(change.footprint.removes)
+    return frees and clues.cause.fault is Fault.IN_USE
+
+
+def grants_what_is_denied(change: Candidate, clues: Clues) -> bool:
+    return bool(change.footprint.changes_mode) and clues.cause.fault is Fault.DENIED
+
+
+def mends_the_repository(change: Candidate, clues: Clues) -> bool:
+    return change.has_role(Role.VERSION_CONTROL) and clues.is_about_the_repository
+
+
+def formats_for_style(change: Candidate, clues: Clues) -> bool:
+    is_about_style = clues.cause.fault is Fault.STYLE or has_role(clues.goal.call.tool, Role.FORMATTER)
+    return _formats(change) and is_about_style
+
+
+def edits_code_at_fault(change: Candidate, clues: Clues) -> bool:
+    return edits_code(change, clues) and clues.cause.fault in OWN_WORK
+
+
+def sets_up_what_is_missing(change: Candidate, clues: Clues) -> bool:
+    is_missing = clues.cause.fault in (Fault.MISSING, Fault.VERSION) and not clues.lacks(Thing.VARIABLE)
+    return change.effect is Effect.SETUP and is_missing and not change.has_role(Role.VERSION_CONTROL)
+
+
+# Sorts that are often, or seldom, the fix of anything.
+
+
+def is_a_task_of_the_project(change: Candidate, clues: Clues) -> bool:
+    is_a_script = change.call is not None and change.call.script is not None
+    return is_a_script or (change.has_role(Role.TASK_RUNNER) and change.effect is not Effect.INSTALL)
+
+
+def steers_tools(change: Candidate, clues: Clues) -> bool:
+    return _is_variable(change, _STEERS_TOOLS) or _is_variable(change, _SEARCH_PATH)
+
+
+def only_shows_more(change: Candidate, clues: Clues) -> bool:
+    """Many a tool suggests such a variable after any error."""
+    return _is_variable(change, _SHOWS_MORE) and change.content.partition("=")[0] not in clues.cause.error
+
+
+def edits_code(change: Candidate, clues: Clues) -> bool:
+    is_a_patch = isinstance(change.step, PatchStep)
+    return is_a_patch and not filekinds.is_settings(change.paths[0]) and not filekinds.is_prose(change.paths[0])
+
+
+def edits_a_setting(change: Candidate, clues: Clues) -> bool:
+    return isinstance(change.step, PatchStep) and filekinds.is_settings(change.step.path)
+
+
+def is_for_readers(change: Candidate, clues: Clues) -> bool:
+    """Prose, and the settings of editors and hosting services, that the failure does not name."""
+    paths = change.paths if change.effect in (Effect.EDIT, Effect.FILES) else ()
+    is_for_others = (filekinds.is_prose(path) or _FOR_OTHER_READERS.search(path) for path in paths)
+    return bool(paths) and all(is_for_others) and not any(map(clues.names_file, paths))
+
+
+def changes_only_comments(change: Candidate, clues: Clues) -> bool:
+    if not isinstance(change.step, PatchStep) or change.step.change != "edit" or not change.step.hunks:
+        return False
+    return all(map(_COMMENT.fullmatch, change.lines)) and clues.cause.fault is not Fault.STYLE
+
+
+def only_formats(change: Candidate, clues: Clues) -> bool:
+    return _formats(change) and not formats_for_style(change, clues)
+
+
+def cleans(change: Candidate, clues: Clues) -> bool:
+    return change.effect is Effect.CLEAN
+
+
+def installs_by_name(change: Candidate, clues: Clues) -> bool:
+    return bool(change.footprint.packages)
+
+
+def starts_a_service(change: Candidate, clues: Clues) -> bool:
+    if change.call is None:
+        return False
+    stays_up = isinstance(change.step, RunStep) and change.step.stays_up
+    return stays_up or change.footprint.starts_service or change.call.then == "&"
+
+
+def is_other_repository_work(change: Candidate, clues: Clues) -> bool:
+    is_routine = change.has_role(Role.VERSION_CONTROL) and not change.paths
+    return is_routine and not clues.is_about_the_repository
+
+
+def makes_a_spare_copy(change: Candidate, clues: Clues) -> bool:
+    """A copy changes only its destination, however much its source has to do with the error."""
+    copies = change.footprint.creates if change.effect is Effect.FILES and not change.footprint.removes else ()
+    named = f"{clues.output} {clues.goal.call.text}"
+    return any(_SPARE_COPY.search(copy) and copy not in named for copy in copies)
+
+
+def _is_variable(change: Candidate, name: re.Pattern[str]) -> bool:
+    return isinstance(change.step, VariableStep) and name.fullmatch(change.step.name) is not None
+
+
+def _formats(change: Candidate) -> bool:
+    return change.has_role(Role.FORMATTER) or (change.call is not None and change.call.subcommand in ("fmt", "format"))
+
+
+def _has_verb(change: Candidate, verbs: frozenset[str]) -> bool:
+    return change.call is not None and not verbs.isdisjoint(re.findall(r"[a-z]+", change.content))
+
+
+REMEDIES = (
+    installs_what_may_be_missing,
+    installs_what_is_declared,
+    extends_a_search_path,
+    sets_up_the_shell,
+    reaches_a_server,
+    frees_what_is_taken,
+    grants_what_is_denied,
+    mends_the_repository,
+    formats_for_style,
+    edits_code_at_fault,
+)
