@@ -4,11 +4,17 @@ Outside a hooked terminal it speaks of the project's last failure.
 """
 
 import argparse
+from typing import Any
 
 from agentlearnd.cli.common import add_json_flag, ago, here, hooked_session, print_json
 from agentlearnd.core.diagnosis.silence import UNSEEN_OUTPUT
+from agentlearnd.core.text.wording import counted
 from agentlearnd.services.doctor.this_shell import unseen_output
 from agentlearnd_client.autostart import call
+
+# `--json` has them all.
+SHOWN_CHANGES = 4
+SHOWN_SIGNALS = 3
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -38,11 +44,23 @@ def run(args: argparse.Namespace) -> int:
         print(f"Learned as {last['gotcha']['id']}. The fix:\n  {last['gotcha']['fix']}")
     else:
         print(f"{'Dropped' if last['state'] == 'dropped' else 'Closed'}: {last['explanation']}.")
+    _print_weighing(last.get("weighed", []))
     if known := last["known_fix"]:
         print(f"A known fix, which `agentlearnd fix {known['id']}` shows in full:\n  {known['fix']}")
     if not last.get("gotcha"):
         print(f"`agentlearnd forget {last.get('diagnosis') or last['id']}` erases it.")
     return 0
+
+
+def _print_weighing(changes: list[dict[str, Any]]) -> None:
+    if changes:
+        print("How the changes before the pass were weighed:")
+    for change in changes[:SHOWN_CHANGES]:
+        print(f"  {change['score']:+5.1f}  {change['verdict']}: {change['change']}")
+        for signal in change["signals"][:SHOWN_SIGNALS]:
+            print(f"         {signal['weight']:+.1f} {signal['reason']}")
+        if rest := change["signals"][SHOWN_SIGNALS:]:
+            print(f"         {sum(signal['weight'] for signal in rest):+.1f} {counted(len(rest), 'smaller signal')}")
 
 
 def _explain_unseen_output() -> None:

@@ -4,9 +4,11 @@ A fingerprint must be made from one output alone. With both in hand, a differenc
 joined that the other only printed nearby, or the same complaint was made about another input.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from agentlearnd.core.diagnosis.cause import Cause
 from agentlearnd.core.diagnosis.identity import BECAUSE, CAUSED_BY, essence
 from agentlearnd.core.diagnosis.wording import Trait, particular_words, traits
 from agentlearnd.core.text.scanning import regex
@@ -15,6 +17,7 @@ _OPENING_WORDS = 2
 _MIN_SHARED_WORDS = 3
 _MAX_ASIDE = 2  # pieces that one account may add, when the other is _LONG and lacks nothing else
 _LONG = 8
+_CUT_CHARS = 14
 _BREAK = ":"
 _PIECE = r"""(?<!\w)['"`‘“][^'"`’”]{1,120}['"`’”]|[^\s:,;()]+|:(?= )"""
 _FILE = r"[\w ./@+-]*\w\.[A-Za-z]\w{0,7}"
@@ -34,6 +37,11 @@ class Account:
     error: str
     evidence: str
     command: str
+
+
+def is_cut_short(cause: Cause, error: str, others: Sequence[str]) -> bool:
+    """Whether `cause` is what `tail` left of a fuller account: a lesser line of it, and the error's first words."""
+    return cause.fingerprint in others and error[:_CUT_CHARS] in cause.evidence
 
 
 def opening(error: str) -> str:

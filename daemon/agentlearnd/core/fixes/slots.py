@@ -74,9 +74,15 @@ def general_steps(gotcha: Gotcha) -> tuple[Step, ...]:
     """Its steps away from any failure: a pattern's slots, and a fix's branch or number, are blanks in advice."""
     names = {slot.value: _name_of(slot, gotcha) for slot in gotcha.slots}
     if gotcha.kind == "fix":
-        names = {slot.value: names[slot.value] for slot in gotcha.slots if slot.source in ("branch", "output")}
+        passing = [slot for slot in gotcha.slots if slot.source in ("branch", "output")]
+        names = {slot.value: names[slot.value] for slot in passing if not _is_named_by(slot, gotcha.error)}
     pairs = zip(gotcha.steps, with_blanks(gotcha.steps, names), strict=True)
     return tuple(step if step == blank else NoteStep(text=render_step(blank)) for step, blank in pairs)
+
+
+def _is_named_by(slot: Slot, error: str) -> bool:
+    """Then it is part of what identifies the failure. A number is not, since fingerprints leave many of them out."""
+    return not _IDENTIFIER.fullmatch(slot.value) and _occurrences(slot.value).search(error) is not None
 
 
 def _name_of(slot: Slot, gotcha: Gotcha) -> str:
@@ -109,8 +115,8 @@ def _from_subject(word: str, cause: Cause) -> Slot | None:
 
 
 def _from_elsewhere(word: str, call: Call, cause: Cause, branch: str) -> Slot | None:
-    if not word or (word in _OUTPUT_WORD.findall(cause.error) and not _IDENTIFIER.fullmatch(word)):
-        return None  # It is part of what identifies the failure.
+    if not word:
+        return None
     is_a_ref = has_role(call.tool, Role.VERSION_CONTROL) and call.subcommand != "config" and word != call.subcommand
     if is_a_ref and branch and branch in (word, word.partition("/")[2], word.partition(":")[2]):
         return Slot(branch, "branch")
@@ -150,6 +156,8 @@ def _value_now(slot: Slot, gotcha: Gotcha, cause: Cause, failed: Call | None, br
     if slot.source == "suggestion":
         is_same_failure = cause.subject == gotcha.subject
         return slot.value if is_same_failure else _word_after(slot.key, cause.suggested)
+    if _is_named_by(slot, gotcha.error) and _is_named_by(slot, cause.error):
+        return slot.value
     if slot.source == "branch":
         return branch
     if slot.source == "line":

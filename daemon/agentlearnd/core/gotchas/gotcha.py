@@ -72,6 +72,7 @@ class Gotcha:
     thing: Thing = Thing.OTHER
     rule: str = ""
     shape: str = ""  # the fingerprint with the subject masked
+    others: tuple[str, ...] = ()  # fingerprints of the lesser errors in the same output
     command: str = ""  # the line that failed
     cwd: str = "."  # where it ran, relative to the root
     tool: str = ""

@@ -17,7 +17,7 @@ def keys_of(gotcha: Gotcha) -> list[str]:
         return [pattern_key(gotcha.shape)]
     if gotcha.kind != "fix" or not gotcha.is_listed:
         return []
-    keys = [subject_key(gotcha)]
+    keys = [subject_key(gotcha), *map(lesser_key, gotcha.others)]
     if any(slot.source in ("subject", "suggestion") for slot in gotcha.slots) or gotcha.thing is Thing.PACKAGE:
         keys.append(example_key(gotcha.shape))
     if _installs_declared(gotcha):
@@ -34,6 +34,11 @@ def subject_key(failure: Gotcha | Cause) -> str:
     if failure.fault is Fault.MISSING and failure.thing in _SAME_IN_ANY_WORDS and failure.subject:
         return f"missing {failure.thing} {failure.subject}"
     return ""
+
+
+def lesser_key(fingerprint: str) -> str:
+    """For a line that stood beside the gotcha's error."""
+    return f"beside {fingerprint}"
 
 
 def pattern_key(shape: str) -> str:

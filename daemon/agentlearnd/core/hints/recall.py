@@ -1,13 +1,13 @@
 """Finds what to say for a failure: the fixes that were seen to end it, or else a guess."""
 
 from agentlearnd.core.diagnosis.cause import Fault
-from agentlearnd.core.diagnosis.likeness import Account, is_same_fault
+from agentlearnd.core.diagnosis.likeness import Account, is_cut_short, is_same_fault
 from agentlearnd.core.fixes.paths import is_within
 from agentlearnd.core.fixes.rendering import render_step
 from agentlearnd.core.fixes.steps import RerunStep, RunStep
 from agentlearnd.core.gotchas.evidence import fell_short_last_time, is_silenced
 from agentlearnd.core.gotchas.gotcha import Gotcha
-from agentlearnd.core.gotchas.keys import subject_key
+from agentlearnd.core.gotchas.keys import lesser_key, subject_key
 from agentlearnd.core.guesses import GUESSERS
 from agentlearnd.core.hints.fitting import fit
 from agentlearnd.core.hints.occasion import Known, Occasion, Offer
@@ -34,6 +34,9 @@ def fixes_seen(occasion: Occasion, known: Known) -> list[Gotcha]:
     for fingerprint in (cause.fingerprint, *cause.others):
         if found := [gotcha for gotcha in known.for_failure(fingerprint) if gotcha.kind == "fix"]:
             return [gotcha for gotcha in found if _is_same_place(gotcha, occasion)]
+    fuller = known.with_key(lesser_key(cause.fingerprint))
+    if found := [gotcha for gotcha in fuller if is_cut_short(cause, gotcha.error, gotcha.others)]:
+        return found
     if cause.vague:
         return []
     found = [gotcha for gotcha in known.opening_like(cause.error) if _is_alike(gotcha, occasion)]

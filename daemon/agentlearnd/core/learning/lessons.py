@@ -52,6 +52,7 @@ def _from_lesson(project: str, lesson: Closure, files: Files) -> Gotcha:
         thing=cause.thing,
         rule=cause.rule,
         shape=cause.shape,
+        others=cause.others,
         command=lesson.command,
         cwd=lesson.cwd,
         tool=lesson.tool,

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from agentlearnd.core.commands.arguments import is_path
 from agentlearnd.core.commands.goals import Goal, Match, match
 from agentlearnd.core.diagnosis.cause import Cause
+from agentlearnd.core.diagnosis.likeness import is_cut_short
 from agentlearnd.core.fixes.steps import Step
 from agentlearnd.core.project import digest
 
@@ -55,7 +56,7 @@ class Pending:
 
     def is_same(self, cause: Cause, goal: Goal) -> bool:
         if cause.fingerprint != self.cause.fingerprint:
-            return False
+            return is_cut_short(cause, self.cause.error, self.cause.others)
         return (
             not cause.vague or any(goal.key == known.key for known in self.goals) or self.covered_by(goal) is not None
         )

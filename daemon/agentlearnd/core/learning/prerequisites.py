@@ -28,7 +28,7 @@ def needed_by(chosen: Sequence[Candidate], others: Sequence[Candidate]) -> list[
 def is_prerequisite(earlier: Candidate, later: Candidate) -> bool:
     if _is_another_go(earlier, later):
         return False
-    return _makes_what_it_uses(earlier, later) or _makes_way(earlier, later) or _prepares_the_shell(earlier, later)
+    return any(needs(earlier, later) for needs in _WAYS_TO_NEED)
 
 
 def completes(later: Candidate, earlier: Candidate) -> bool:
@@ -103,3 +103,12 @@ def _prepares_the_shell(earlier: Candidate, later: Candidate) -> bool:
         return ecosystem_of_tool(later.call.tool) is python.ECOSYSTEM
     is_set_up = later.effect in (Effect.SETUP, Effect.INSTALL)
     return is_set_up and share(telling_words(earlier.step.command), telling_words(later.call.tool))
+
+
+def _installs_what_it_configures(earlier: Candidate, later: Candidate) -> bool:
+    is_a_setting = isinstance(later.step, PatchStep) and filekinds.is_settings(later.step.path)
+    packages = telling_words(*earlier.footprint.packages)
+    return is_a_setting and bool(packages) and packages <= later.words
+
+
+_WAYS_TO_NEED = (_makes_what_it_uses, _makes_way, _prepares_the_shell, _installs_what_it_configures)

@@ -135,6 +135,7 @@ class Intake:
             confirmed_at=self.time("confirmed_at", raw.confirmed_at),
             expires_at=raw.expires_at and within("expires_at", raw.expires_at, LAST_TIME),
             archives_at=raw.archives_at and within("archives_at", raw.archives_at, LAST_TIME),
+            others=tuple(identifier("others", other) for other in raw.others[:MAX_STEPS]),
             observations=tuple(map(self._observation, raw.observations[-MAX_OBSERVATIONS:])),
             examples=tuple(map(self._example, raw.examples[:MAX_EXAMPLES])),
             slots=tuple(self._slot(slot) for slot in raw.slots[:MAX_STEPS] if slot.value),

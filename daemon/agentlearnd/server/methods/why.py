@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from agentlearnd.core.fixes.rendering import render_fix
 from agentlearnd.core.gotchas.gotcha import Gotcha
-from agentlearnd.core.learning.closure import EXPLANATIONS, Diagnosis
+from agentlearnd.core.learning.closure import EXPLANATIONS, Diagnosis, Weighed
 from agentlearnd.core.project import Project
+from agentlearnd.core.text.terminal import one_line
 from agentlearnd.server.methods.fix import Session
 from agentlearnd.server.methods.gotchas import OfProject, project_of
 from agentlearnd.server.rpc import method
@@ -14,7 +16,7 @@ from agentlearnd.services.hints.current import terminal_failure
 from agentlearnd.services.hints.last_failures import LastFailure
 from agentlearnd.services.learning.learner import Learner
 from agentlearnd.services.privacy import Privacy
-from agentlearnd.store import diagnoses, gotchas
+from agentlearnd.store import diagnoses, gotchas, weighings
 
 Account = dict[str, Any]
 
@@ -77,6 +79,17 @@ def _of_closed(app: App, diagnosis: Diagnosis) -> Account:
         "explanation": explanations.get(diagnosis.reason, diagnosis.reason),
         "diagnosis": diagnosis.id,
         "gotcha": view(gotcha, app.clock()) if gotcha else None,
+        "weighed": [_weighed_view(weighed) for weighed in weighings.of_diagnosis(app.db.reader, diagnosis.id)],
+    }
+
+
+def _weighed_view(weighed: Weighed) -> Account:
+    signals = sorted(weighed.signals, key=lambda signal: -abs(signal[1]))
+    return {
+        "change": one_line(render_fix([weighed.step])),
+        "verdict": weighed.verdict,
+        "score": weighed.score,
+        "signals": [{"reason": reason, "weight": weight} for reason, weight in signals],
     }
 
 
