@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from agentlearnd.services.gotchas import catalog
+from agentlearnd.services.gotchas import forgetting
 from tests.support.desk import NO_YAML
 
 
@@ -72,7 +72,7 @@ async def test_a_value_from_the_output_is_quoted(desk):
 @pytest.mark.parametrize("which", ["guess", "seen"])
 async def test_a_pattern_is_gone_once_it_or_an_example_is_forgotten(app, desk, which):
     await teach_installs(desk, "arrow", "pendulum")
-    await catalog.forget(app, next(gotcha["id"] for gotcha in desk.gotchas() if gotcha["basis"] == which))
+    await forgetting.forget(app, [next(gotcha["id"] for gotcha in desk.gotchas() if gotcha["basis"] == which)])
     assert await guess_for(desk, no_module("tenacity")) is None
     assert all(gotcha["basis"] == "seen" for gotcha in desk.gotchas())
 

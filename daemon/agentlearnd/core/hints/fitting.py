@@ -125,8 +125,10 @@ def _of_command(step: RunStep, to_come: list[Step], is_last: bool, occasion: Occ
     if leaves_are_there and _is_shown_by_its_files(step, to_come, is_last, occasion):
         return State.DONE
     absent = [path for path in paths_needed(step) if not files.exists(path) and not _may_be_made(path, to_come)]
-    if absent:
-        return State.DOUBTFUL if set(absent).isdisjoint(step.needs) else State.STALE
+    if not set(absent).isdisjoint(step.needs):
+        return State.STALE
+    if any(posixpath.basename(path) in step.command for path in absent):  # A tool may find its manifest further up.
+        return State.DOUBTFUL
     return State.TODO if step.leaves and not leaves_are_there else State.UNKNOWN
 
 

@@ -6,7 +6,6 @@ from agentlearnd.core.commands import Effect, Line
 from agentlearnd.core.events import CommandFinished
 from agentlearnd.core.fixes.paths import paths_needed
 from agentlearnd.core.fixes.steps import RunStep
-from agentlearnd.core.gotchas.gotcha import Gotcha
 from agentlearnd.core.gotchas.keys import line_key
 from agentlearnd.core.hints.occasion import Sourced
 from agentlearnd.core.learning.changes import changes_of
@@ -26,13 +25,13 @@ class Aftermath:
         self._app = app
         self._shells = app.part(Shells)
 
-    def note_command(self, event: CommandFinished, line: Line, *, has_passed: bool) -> None:
+    async def note_command(self, event: CommandFinished, line: Line, *, has_passed: bool) -> None:
         self._shells.note_command(event)
         if has_passed and line.main.role == "work":
             with suppress(StorageError):
-                self._end_warnings(event, line)
+                await self._end_warnings(event, line)
 
-    def note_variables(self, project: Project, run: Run) -> None:
+    async def note_variables(self, project: Project, run: Run) -> None:
         if not run.env:
             return
         redactor = self._app.part(Privacy).redactor
@@ -42,20 +41,16 @@ class Aftermath:
         self._shells.note_variables(run.session, project.root, run.env, step)
         if step and (paths := paths_needed(step)):
             names = [name for name, value in run.env.items() if value is not None]
-            self._app.spawn(self._store_sourced(project, Sourced(step, paths[0]), names, run.at))
+            with suppress(StorageError):
+                await self._app.db.write(_store_sourced, project, Sourced(step, paths[0]), names, run.at)
 
-    def _end_warnings(self, event: CommandFinished, line: Line) -> None:
+    async def _end_warnings(self, event: CommandFinished, line: Line) -> None:
         key = line_key(line.main)
         if gotchas.has_key(self._app.db.reader, key):
             correcting = gotchas.with_key(self._app.db.reader, identify(event.cwd).id, key)
-            self._app.spawn(self._store_needless(correcting, event.at))
+            await self._app.db.write(outcomes.passed_uncorrected, correcting, event.at)
 
-    async def _store_needless(self, correcting: list[Gotcha], now: float) -> None:
-        await self._app.db.write(outcomes.passed_uncorrected, correcting, now)
 
-    async def _store_sourced(self, project: Project, file: Sourced, variables: list[str], now: float) -> None:
-        def store(db: Db) -> None:
-            projects.remember(db, project, now)
-            sourced.add(db, project.id, file, variables, now)
-
-        await self._app.db.write(store)
+def _store_sourced(db: Db, project: Project, file: Sourced, variables: list[str], now: float) -> None:
+    projects.remember(db, project, now)
+    sourced.add(db, project.id, file, variables, now)

@@ -3,6 +3,7 @@
 import os
 
 from agentlearnd.core.commands import Effect
+from agentlearnd.core.commands.footprint import footprint_of
 from agentlearnd.core.commands.goals import Goal
 from agentlearnd.core.diagnosis.cause import Cause
 from agentlearnd.core.fixes.steps import Step
@@ -83,7 +84,7 @@ def _tried_on(app: App, project: Project, run: Run, cause: Cause) -> list[Step]:
 
 
 def _just_done(app: App, project: Project, run: Run) -> list[Step]:
-    """The set-up that led straight to this failure, in any terminal, with no other work in between."""
+    """The installs that led straight to this failure, in any terminal, with no other work in between."""
     steps: list[Step] = []
     for latest in reversed(list(app.part(Shells).latest)):
         if latest.session == run.session and latest.at == run.at:
@@ -94,7 +95,8 @@ def _just_done(app: App, project: Project, run: Run) -> list[Step]:
         if not latest.has_passed or not latest.command or abs(run.at - latest.at) > JUST_DONE_S:
             break
         for goal in reversed(goals_of(read_line(latest.command, app.part(Privacy).redactor), cwd, project.root)):
-            if goal.call.effect is Effect.INSTALL:
+            footprint = footprint_of(goal.call)
+            if footprint.packages or footprint.installs_declared:
                 steps.append(run_step(goal, project.root))
             elif goal.call.effect is not Effect.LOOK:
                 return steps

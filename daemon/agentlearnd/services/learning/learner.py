@@ -124,7 +124,7 @@ class Learner:
         line = await self._app.compute(len(event.command) > LIGHT_CHARS, read_line, event.command, redactor)
         reads_output = may_have_failed(line, event.exit_code)
         is_news = reads_output or bool(event.env)
-        self._aftermath.note_command(event, line, has_passed=event.exit_code == 0 and not reads_output)
+        await self._aftermath.note_command(event, line, has_passed=event.exit_code == 0 and not reads_output)
         if event.exit_code == 0 and not reads_output and prints_only_its_work(line):
             self._harmless.note_pass(event.output, lambda: _project_of(os.path.realpath(event.cwd), line))
         if not is_news and not self._checkouts.pending and not self._checkouts.backlog:
@@ -150,7 +150,7 @@ class Learner:
             self._harmless.note_pass(event.output, lambda: project)
         if run.cause and run.verdict is Verdict.UNKNOWN and has_a_known_fix(self._app, project, run.cause):
             run = run.as_failure()
-        self._aftermath.note_variables(project, run)
+        await self._aftermath.note_variables(project, run)
         return project, run, cwd
 
     def _note_start(self, event: CommandStarted) -> None:
