@@ -1,14 +1,20 @@
 #!/bin/sh
-# Installs the four real coding-agent CLIs into .tools/agents, for the tests. Needs Node 20 or later.
+# Installs the real coding-agent CLIs under .tools, for the tests. Needs Node 20.6 or later.
 set -eu
 
-prefix="$(cd "$(dirname "$0")/.." && pwd)/.tools/agents"
-packages="@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 opencode-ai@1.19.5 @google/gemini-cli@0.72.0"
+tools="$(cd "$(dirname "$0")/.." && pwd)/.tools"
 
-if [ "$(cat "$prefix/installed" 2>/dev/null)" = "$packages" ]; then
-    exit 0
-fi
-mkdir -p "$prefix"
-# shellcheck disable=SC2086  # one word for each package
-npm install --prefix "$prefix" --no-audit --no-fund --save-exact $packages
-echo "$packages" >"$prefix/installed"
+install() {
+    prefix="$tools/$1"
+    shift
+    if [ "$(cat "$prefix/installed" 2>/dev/null)" = "$*" ]; then
+        return
+    fi
+    mkdir -p "$prefix"
+    npm install --prefix "$prefix" --no-audit --no-fund --save-exact "$@"
+    echo "$*" >"$prefix/installed"
+}
+
+install agents @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 opencode-ai@1.19.5 @google/gemini-cli@0.72.0
+install copilot @github/copilot@1.0.102
+install pi @mariozechner/pi-coding-agent@0.73.1
