@@ -19,8 +19,9 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 @pytest.fixture(autouse=True)
 def _no_real_home(monkeypatch, tmp_path):
     """Code that runs in the test's own process must not find the real HOME either."""
+    agents = ("CLAUDE", "CODEX", "GEMINI", "OPENCODE", "ANTHROPIC", "COPILOT", "PI_")
     for name in list(os.environ):
-        if name.startswith(("XDG_", "AGENTLEARND_", "CLAUDE", "CODEX", "GEMINI", "OPENCODE", "ANTHROPIC", "ZDOTDIR")):
+        if name.startswith(("XDG_", "AGENTLEARND_", "ZDOTDIR", *agents)):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.setenv("AGENTLEARND_HOME", str(tmp_path / "state"))

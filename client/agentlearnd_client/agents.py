@@ -39,6 +39,15 @@ AGENTS = {
     "gemini": Agent(
         "gemini", "gemini", mark="GEMINI_CLI", home="GEMINI_CLI_HOME", memory_file="GEMINI.md", call_ids=False
     ),
+    "copilot": Agent(
+        "copilot",
+        "copilot",
+        mark="COPILOT_CLI",
+        home="COPILOT_HOME",
+        forwards=("COPILOT_CLI", "VSCODE_CWD"),
+        call_ids=False,
+    ),
+    "pi": Agent("pi", "pi", mark="PI_CODING_AGENT", home="PI_CODING_AGENT_DIR"),
 }
 
 PROGRAMS = frozenset(agent.program for agent in AGENTS.values())

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from agentlearnd.harnesses.installing import installer
-from tests.support.agent_clis import HARNESSES, AgentCli
+from tests.support.agent_clis import HARNESSES, HOOKED_ONLY, AgentCli
 from tests.support.hooked import receipt, settled
 from tests.support.model import Edit, Model, Say, Shell, Tool
 from tests.support.terminal import open_shell
@@ -39,7 +39,7 @@ def script(harness, test, bad_edit):
     return [*[test] * 3, read, *[bad_edit] * 4, *[ask_until_answered] * 200]
 
 
-@pytest.mark.parametrize("harness", HARNESSES)
+@pytest.mark.parametrize("harness", [*HARNESSES, *HOOKED_ONLY])
 def test_a_fix_from_one_session_reaches_the_next_and_a_loop_is_ended(served, harness):
     root = served.project(files=FILES)
     test = Shell("sh test.sh")

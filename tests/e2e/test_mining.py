@@ -37,24 +37,26 @@ def test_every_agent_is_found_and_teaches_a_project_that_is_gone(served):
         "codex": ".codex/sessions/2026/12/25",
         "opencode": ".local/share/opencode",
         "gemini": ".gemini/tmp/project/chats",
+        "copilot": ".copilot/session-state/5d690aec",
+        "pi": ".pi/agent/sessions/--home-dev-project--",
     }
     for name, folder in folders.items():
         copy_sample(name, served.home / folder)
     report = mine(served)
-    assert (report["result"], report["sessions"], report["tool_calls"], report["projects"]) == ("ok", 4, 45, 1)
-    assert report["recurring_errors"][0]["sessions"] == 4
+    assert (report["result"], report["sessions"], report["tool_calls"], report["projects"]) == ("ok", 6, 68, 1)
+    assert report["recurring_errors"][0]["sessions"] == 6
     (gotcha,) = served.call("gotchas", cwd=SAMPLE_ROOT, archived=True)
-    assert ("mkdir -p build" in gotcha["fix"], gotcha["occurrences"]) == (True, 4)
+    assert ("mkdir -p build" in gotcha["fix"], gotcha["occurrences"]) == (True, 6)
     assert gotcha["created_at"] == pytest.approx(1798194515, abs=2)  # the transcript's time, not today's
     assert {found["harness"] for found in served.call("sessions", cwd=SAMPLE_ROOT)} == set(folders)
     assert served.call("session", id="35127f4c")["context_per_turn"][:2] == [1161, 1172]
     (loop,) = [found for found in served.call("corrections", cwd=SAMPLE_ROOT)["corrections"] if found["type"] == "loop"]
-    assert (loop["frequency"], loop["session_count"], loop["confidence"]) == (16, 4, 0.95)
+    assert (loop["frequency"], loop["session_count"], loop["confidence"]) == (24, 6, 0.95)
 
-    assert (mine(served)["transcripts"], mine(served)["unchanged"]) == (0, 4)
+    assert (mine(served)["transcripts"], mine(served)["unchanged"]) == (0, 6)
     shutil.copytree(served.home, served.base / "backup")
     assert mine(served, served.base / "backup")["learned"] == []
-    assert served.call("gotchas", cwd=SAMPLE_ROOT, archived=True)[0]["occurrences"] == 4
+    assert served.call("gotchas", cwd=SAMPLE_ROOT, archived=True)[0]["occurrences"] == 6
     assert loop in served.call("corrections", cwd=SAMPLE_ROOT)["corrections"]
 
 

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from tests.support.agent_clis import HARNESSES, AgentCli
+from tests.support.agent_clis import HARNESSES, HOOKED_ONLY, AgentCli
 from tests.support.hooked import receipt, settled
 from tests.support.model import Model, Say, Shell, Tool
 from tests.support.user import wait_for
@@ -62,7 +62,7 @@ def test_a_steer_reaches_gemini_with_a_result_that_is_an_error(served):
     assert "File not found" in model.requests[1].text and "MARK_steer" in model.requests[1].text
 
 
-@pytest.mark.parametrize("harness", HARNESSES)
+@pytest.mark.parametrize("harness", [*HARNESSES, *HOOKED_ONLY])
 def test_a_headless_session_is_steered_redirected_followed_up_and_stopped(served, harness):
     root, remote = served.project(), Remote(served)
     with Model(
@@ -77,10 +77,11 @@ def test_a_headless_session_is_steered_redirected_followed_up_and_stopped(served
         assert "FOR-WHOEVER-STARTS" in model.requests[0].text
         assert "GO-LEFT" in model.requests[1].text
         assert "DO-INSTEAD" in model.requests[2].text
-        ends = {"codex": ["next_turn", "failed"], "opencode": ["failed"]}.get(harness, ["next_turn", "interruption"])
+        one_turn = harness in ("opencode", "pi")
+        ends = ["failed"] if one_turn else ["next_turn", "failed" if harness == "codex" else "interruption"]
         assert remote.outcomes() == ["next_turn", "live_steer", "replacement", *ends]
-        assert bool(model.saw("THEN-TIDY")) == (harness != "opencode")
-        assert len(model.requests) == {"codex": 5, "opencode": 3}.get(harness, 4)
+        assert bool(model.saw("THEN-TIDY")) != one_turn
+        assert len(model.requests) == {"codex": 5, "opencode": 3, "pi": 3}.get(harness, 4)
         assert (root / "unwanted").exists() == (harness == "codex")
         remote.wait_until("stopped")
 
@@ -91,10 +92,11 @@ def test_a_headless_session_is_steered_redirected_followed_up_and_stopped(served
     assert not (root / "too-late").exists()
 
 
-def test_claude_code_is_given_no_more_follow_ups_than_it_obeys(served):
+@pytest.mark.parametrize("harness", ["claude-code", "copilot"])
+def test_an_agent_is_given_no_more_follow_ups_than_it_obeys(served, harness):
     remote = Remote(served)
     with Model(otherwise=remote.during(Say("Done."), "follow-up", "Again.")) as model:
-        AgentCli("claude-code", served, model).install_hooks().run("Work.", served.project())
+        AgentCli(harness, served, model).install_hooks().run("Work.", served.project())
     waiting = remote.sent.pop()
     assert remote.outcomes() == ["next_turn"] * (len(model.requests) - 1)
     assert receipt(served, waiting)["state"] == "persisted"
@@ -146,3 +148,60 @@ def test_a_terminal_session_is_woken_asked_interrupted_resumed_and_abandoned(ser
         remote.send("abandon", "enough")
         assert remote.outcomes() == ["next_turn", "replacement", *["decision"] * (harness == "opencode"), "end"]
         assert not (root / "unwanted").exists()
+
+
+def type_prompt(agent, text):
+    agent.tmux("send-keys", "-l", text)
+    wait_for(lambda: text in agent.tmux("capture-pane", "-p"), "the prompt to be typed", 90)
+    agent.tmux("send-keys", "Enter")
+
+
+def test_a_terminal_session_of_pi_is_woken_interrupted_redirected_and_abandoned(served):
+    root, remote = served.project(), Remote(served)
+    with Model() as model:
+        agent = AgentCli("pi", served, model).install_hooks()
+        agent.open_terminal("Work.", root)
+        wait_for(lambda: model.requests, "the first turn", 90)
+        remote.wait_until("idle")
+
+        model.play(Shell("touch started; sleep 600"))
+        remote.send("follow-up", "WAKE-UP")
+        wait_for((root / "started").exists, "the command", 90)
+        remote.send("interrupt")
+        remote.wait_until("idle")
+        assert remote.outcomes() == ["next_turn", "interruption"]
+        assert ["WAKE-UP" in request.text for request in model.requests] == [True]
+
+        model.play(remote.during(Shell("touch unwanted"), "interrupt", "DO-INSTEAD", settles=True))
+        remote.send("resume", "CARRY-ON")
+        assert "CARRY-ON" in model.wait_for("DO-INSTEAD").text
+        remote.wait_until("idle")
+        remote.send("abandon", "enough")
+        assert remote.outcomes() == ["next_turn", "replacement", "end"]
+        type_prompt(agent, "TOO-LATE")
+        wait_for(lambda: "aborted" in agent.tmux("capture-pane", "-p").partition("TOO-LATE")[2], "the refusal", 90)
+    assert not model.saw("TOO-LATE")
+    assert not (root / "unwanted").exists()
+
+
+def test_a_terminal_session_of_copilot_outlives_an_interrupt_and_takes_a_message_with_the_next_prompt(served):
+    root, remote = served.project(), Remote(served)
+    with Model(remote.during(Shell("touch unwanted"), "interrupt")) as model:
+        agent = AgentCli("copilot", served, model).install_hooks()
+        agent.open_terminal("Work.", root)
+        wait_for(lambda: remote.sent, "the first turn", 90)
+        remote.wait_until("idle")
+        remote.send("resume", "CARRY-ON")
+        assert remote.outcomes() == ["interruption", "failed"]
+
+        remote.send("follow-up", "WITH-THE-NEXT")
+        wait_for(lambda: "Stop now" in agent.tmux("capture-pane", "-p"), "the turn to end", 90)
+        type_prompt(agent, "SECOND-PROMPT")
+        assert "SECOND-PROMPT" in model.wait_for("WITH-THE-NEXT").text
+        remote.wait_until("idle")
+        remote.send("abandon", "enough")
+        assert remote.outcomes() == ["next_turn", "end"]
+        type_prompt(agent, "TOO-LATE")
+        wait_for(lambda: "for good" in agent.tmux("capture-pane", "-p"), "the refusal", 90)
+    assert len(model.requests) == 2
+    assert not (root / "unwanted").exists()

@@ -24,7 +24,7 @@ from tests.support.transcripts import (
 )
 from tests.support.user import write_files
 
-LINE_FORMATS = ["claude-code", "codex", "codex/direct-tools", "gemini"]
+LINE_FORMATS = ["claude-code", "codex", "codex/direct-tools", "gemini", "copilot", "pi"]
 
 
 def items(path, kind):

@@ -11,7 +11,8 @@ from tests.support.user import TOOLS, need, write_files
 
 AGENT_BIN = TOOLS / "agents/node_modules/.bin"
 PROGRAMS = {"claude-code": "claude", "codex": "codex", "opencode": "opencode", "gemini": "gemini"}
-HARNESSES = tuple(PROGRAMS)
+HARNESSES = tuple(PROGRAMS)  # those that `agent start` can run
+HOOKED_ONLY = ("copilot", "pi")  # each in a folder of its own name
 
 
 def _claude_code(url):
@@ -79,7 +80,34 @@ def _gemini(url):
     return env, {".gemini/settings.json": json.dumps(settings, indent=2)}, ["-y", "-p"]
 
 
-_SETUPS = {"claude-code": _claude_code, "codex": _codex, "opencode": _opencode, "gemini": _gemini}
+def _copilot(url):
+    env = {
+        "COPILOT_OFFLINE": "true",  # No login, telemetry or update.
+        "COPILOT_PROVIDER_BASE_URL": f"{url}/copilot",
+        "COPILOT_PROVIDER_API_KEY": "dummy",
+        "COPILOT_MODEL": "m1",
+        "COPILOT_PKG_CACHE_HOME": str(TOOLS / "copilot/unpacked"),  # It would unpack 235 MB into each HOME.
+    }
+    return env, {".copilot/settings.json": "{}\n"}, ["--allow-all-tools", "-p"]
+
+
+def _pi(url):
+    provider = {"baseUrl": f"{url}/pi", "api": "openai-completions", "apiKey": "dummy", "models": [{"id": "m1"}]}
+    files = {
+        ".pi/agent/models.json": json.dumps({"providers": {"mock": provider}}),
+        ".pi/agent/settings.json": json.dumps({"defaultProvider": "mock", "defaultModel": "m1"}),
+    }
+    return {"PI_OFFLINE": "1", "PI_TELEMETRY": "0"}, files, ["-p"]
+
+
+_SETUPS = {
+    "claude-code": _claude_code,
+    "codex": _codex,
+    "opencode": _opencode,
+    "gemini": _gemini,
+    "copilot": _copilot,
+    "pi": _pi,
+}
 
 
 class AgentCli:
@@ -87,11 +115,12 @@ class AgentCli:
 
     def __init__(self, harness, user, model):
         self.harness, self.user = harness, user
-        self.program = need(PROGRAMS[harness], AGENT_BIN)
+        folder = TOOLS / harness / "node_modules/.bin" if harness in HOOKED_ONLY else AGENT_BIN
+        self.program = need(PROGRAMS.get(harness, harness), folder)
         env, files, self._headless = _SETUPS[harness](model.url)
         write_files(user.home, files)
         # Ours come first on PATH, so that no other copy of a CLI can be run by name.
-        path = f"{AGENT_BIN}:{user.env['PATH']}:{Path(need('node')).parent}"
+        path = f"{folder}:{user.env['PATH']}:{Path(need('node')).parent}"
         self.env = {**user.env, **env, "PATH": path, "AGENTLEARND_HOOK_SECONDS": "9"}  # within the agents' own timeout
 
     def install_hooks(self):
@@ -120,7 +149,14 @@ class AgentCli:
         elif self.harness == "codex":
             self.trust_hooks()
             self._add_codex_config(f'[projects."{cwd}"]\ntrust_level = "trusted"')
-        options = {"claude-code": ["--permission-mode", "default"], "opencode": ["--prompt"], "gemini": ["-i"]}
+        elif self.harness == "copilot":
+            write_files(self.user.home, {".copilot/config.json": json.dumps({"trustedFolders": [str(cwd)]})})
+        options = {
+            "claude-code": ["--permission-mode", "default"],
+            "opencode": ["--prompt"],
+            "gemini": ["-i"],
+            "copilot": ["-i"],
+        }
         argv = [self.program, *options.get(self.harness, ()), prompt]
         self.tmux("new-session", "-d", "-x", "120", "-y", "40", "-c", cwd, *argv)
 

@@ -14,6 +14,8 @@ _NAMES = {
     "gemini": "SessionStart BeforeAgent BeforeTool.shell AfterTool.pass AfterTool.edit AfterAgent SessionEnd",
     "opencode": "- chat.message tool.execute.before.shell tool.execute.after.pass tool.execute.after.edit "
     "event.session.idle -",
+    "copilot": "SessionStart UserPromptSubmit PreToolUse.shell PostToolUse.pass PostToolUse.edit Stop SessionEnd",
+    "pi": "- before_agent_start tool_call.shell tool_result.pass tool_result.edit agent_end session_shutdown",
 }
 _MOMENTS = ("start", "prompt", "before", "after", "edit", "stop", "end")
 _calls = count()
@@ -36,6 +38,8 @@ class Hooked:
     def payload(self, moment):
         name = dict(zip(_MOMENTS, _NAMES[self.harness].split(), strict=True)).get(moment, moment)
         ids = {"session": self.session, "session_id": self.session, "transcript_path": str(self.transcript)}
+        if self.harness == "copilot":
+            ids = {"session_id": self.session}
         return sample(self.harness, name, self.cwd) | ids | self.extra
 
     def spawn(self, payload, *options, stdout=subprocess.PIPE):
@@ -79,6 +83,12 @@ class Hooked:
                 payload["tool_response"] = {"llmContent": content, "returnDisplay": output}
             case "opencode":
                 payload["output"] = {"output": output, "metadata": {"exit": exit_code}}
+            case "copilot":
+                shown = f"{output}\n<shellId: 0 completed with exit code {exit_code}>"
+                payload["tool_result"]["text_result_for_llm"] = shown
+            case "pi":
+                shown = f"{output}\n\nCommand exited with code {exit_code}" if exit_code else output
+                payload |= {"content": [{"type": "text", "text": shown}], "is_error": bool(exit_code)}
         return self.send(self._with_command(payload, command))
 
     def _with_command(self, payload, command):
@@ -86,6 +96,8 @@ class Hooked:
             payload["input"]["callID"] = self._call_id
             (payload["input"] if "args" in payload["input"] else payload["output"])["args"] = {"command": command}
             return payload
+        if self.harness == "pi":
+            return payload | {"call_id": self._call_id, "input": {"command": command}}
         payload["tool_input"] = {"command": command}
         return payload | {"tool_use_id": self._call_id} if "tool_use_id" in payload else payload
 

@@ -1,4 +1,4 @@
-"""A scripted model on loopback that speaks the APIs of all four agent CLIs, and records what it is asked.
+"""A scripted model on loopback that speaks the APIs of all the agent CLIs, and records what it is asked.
 
     with Model(Shell("sh test.sh"), Say("Done.")) as model:
         ...  # point a CLI at model.url
@@ -109,6 +109,8 @@ class Model:
 
 class _Handler(BaseHTTPRequestHandler):
     ENDINGS = (
+        ("/copilot/chat/completions", "copilot"),
+        ("/pi/chat/completions", "pi"),
         ("/v1/messages", "claude-code"),
         ("/v1/responses", "codex"),
         ("/v1/chat/completions", "opencode"),

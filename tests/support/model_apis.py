@@ -106,6 +106,21 @@ def chat_completions(action, number, tokens):
     ]
 
 
+def copilot(action, number, tokens):
+    if isinstance(action, Edit):
+        action = Tool("edit", {"path": str(action.path), "old_str": action.old, "new_str": action.new})
+    return chat_completions(action, number, tokens)
+
+
+def pi(action, number, tokens):
+    match action:
+        case Shell(command):
+            action = Tool("bash", {"command": command})
+        case Edit(path, old, new):
+            action = Tool("edit", {"path": str(path), "edits": [{"oldText": old, "newText": new}]})
+    return chat_completions(action, number, tokens)
+
+
 def generate_content(action, number, tokens):
     match action:
         case Shell(command):
@@ -127,4 +142,11 @@ def generate_content(action, number, tokens):
     ]
 
 
-APIS = {"claude-code": anthropic, "codex": responses, "opencode": chat_completions, "gemini": generate_content}
+APIS = {
+    "claude-code": anthropic,
+    "codex": responses,
+    "opencode": chat_completions,
+    "gemini": generate_content,
+    "copilot": copilot,
+    "pi": pi,
+}

@@ -16,7 +16,7 @@ ERROR = "error: build directory is missing"
 
 def context(printed):
     reply = json.loads(printed)
-    return reply.get("context") or reply["hookSpecificOutput"]["additionalContext"]
+    return reply.get("context") or reply.get("hookSpecificOutput", reply)["additionalContext"]
 
 
 def test_what_one_agent_fixed_reaches_the_next(served):

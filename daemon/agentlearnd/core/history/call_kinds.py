@@ -15,14 +15,14 @@ def _table(**names: str) -> dict[str, str]:
 _TOOLS = _table(
     read="read read_file read_many_files notebookread view view_image",
     search="grep glob ls list search grep_search search_file_content list_directory list_dir grep_files codesearch "
-    "toolsearch tool_search lsp",
-    edit="edit multiedit write notebookedit apply_patch patch replace write_file edit_file",
+    "toolsearch tool_search lsp rg find",
+    edit="edit multiedit write notebookedit apply_patch patch replace write_file edit_file create str_replace_editor",
     web="webfetch websearch web_fetch web_search google_web_search",
     agent="agent task spawn_agent send_input invoke_agent",
     plan="todowrite todoread write_todos update_plan taskcreate taskupdate enterplanmode exitplanmode skill",
     wait="write_stdin wait wait_agent sleep bashoutput taskoutput monitor read_background_output askuserquestion "
-    "question ask_user request_user_input",
-    status="tasklist taskget listagents list_agents list_background_processes",
+    "question ask_user request_user_input read_bash read_agent",
+    status="tasklist taskget listagents list_agents list_background_processes list_bash",
 )
 # A program, or a program and one of its first arguments. Any other is judged by its effect.
 _PROGRAMS = _table(

@@ -18,6 +18,8 @@ FAILURE = "PostToolUseFailure"
 MOMENTS: dict[str, Moment] = command_hooks.MOMENTS | {FAILURE: "after", "PostToolBatch": "between"}
 MAX_CONTINUATIONS = 8  # The next one is ignored without a word.
 CAPABILITIES = Capabilities(max_chars=6000)  # Past 10,000 characters of context, the model gets only a preview.
+# VS Code, Copilot CLI and Cursor run the hooks in Claude Code's settings too, with results and replies of their own.
+_GUEST_FIELDS = frozenset({"timestamp", "cursor_version"})
 
 _NOT_ITS_OWN_FAULT = ("<tool_use_error>Sibling tool call errored", "<tool_use_error>Cancelled")
 
@@ -31,6 +33,8 @@ class _Payload(Payload):
 
 
 def read(payload: dict[str, Any], env: Mapping[str, str], listening: bool) -> Hook | None:
+    if not _GUEST_FIELDS.isdisjoint(payload):
+        return None
     given = _Payload.model_validate(payload)
     failed = given.hook_event_name == FAILURE
     if not (moment := MOMENTS.get(given.hook_event_name)):

@@ -1,17 +1,15 @@
 """Our plugin in opencode's config folder. The whole file is ours."""
 
-import json
 import shutil
 from importlib.resources import files
 from pathlib import Path
 
-from agentlearnd.core.errors import UserError
+from agentlearnd.harnesses import plugin_file
 from agentlearnd.harnesses.hook_table import client_argv
 from agentlearnd.harnesses.installing import Probe, folder
 
 TITLE = "opencode"
 SIGNATURE = "// agentlearnd's plugin for opencode."
-DEFAULT_CLIENT = '["agentlearnd", "hook", "opencode"]'
 
 
 def is_present() -> bool:
@@ -23,14 +21,12 @@ def hook_file() -> Path:
 
 
 def installed(text: str | None) -> str:
-    if text and text.strip() and removed(text) is not None:
-        raise UserError("this is not the plugin that `agentlearnd setup` writes; move it away first")
     plugin = files("agentlearnd").joinpath("hooks/opencode.js").read_text(encoding="utf-8")
-    return plugin.replace(DEFAULT_CLIENT, json.dumps(client_argv("opencode")))
+    return plugin_file.installed(text, "opencode", plugin, SIGNATURE)
 
 
 def removed(text: str) -> str | None:
-    return None if text.lstrip("\ufeff").startswith(SIGNATURE) else text
+    return plugin_file.removed(text, SIGNATURE)
 
 
 def probe(session: str, cwd: str) -> Probe:

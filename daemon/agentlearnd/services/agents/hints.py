@@ -51,7 +51,7 @@ class Adviser:
             for edit in call.edits:
                 await self._learner.changed(FileChanged(cwd=call.cwd, **asdict(edit), **common))
             if call.command:
-                return await self._finish(call, common, memory, reply, confirms_by)
+                return await self._finish(hook, call, common, memory, reply, confirms_by)
         return None
 
     def add_missed_hints(self, hook: Hook, reply: Reply, confirms_by: float) -> None:
@@ -78,7 +78,7 @@ class Adviser:
             reply.context.append(agent_texts.warning(view(gotcha, self._app.clock())))
 
     async def _finish(
-        self, call: Call, common: dict[str, Any], memory: _Memory, reply: Reply, confirms_by: float | None
+        self, hook: Hook, call: Call, common: dict[str, Any], memory: _Memory, reply: Reply, confirms_by: float | None
     ) -> Answer | None:
         started = memory.running.pop(call.id or "", None)
         event = CommandFinished(
@@ -91,9 +91,10 @@ class Adviser:
             **common,
         )
         if not call.id and call.outcome == "failed":
-            number = memory.failures.get(hash(call.command), 0)
-            memory.failures[hash(call.command)] = number + 1
-            event = replace(event, call_id=counted_call_id(event.source, event.session, call.command, number))
+            failures = self._memories.fetch(hook.session, _Memory).failures  # With its sub-agents', as in mining.
+            number = failures.get(hash(call.command), 0)
+            failures[hash(call.command)] = number + 1
+            event = replace(event, call_id=counted_call_id(event.source, hook.session, call.command, number))
         answer = await self._learner.finished(event, confirms=confirms_by is not None)
         # Never `answer.message`, which may quote a team file that the user has not trusted.
         if answer.hint and answer.hint_id:

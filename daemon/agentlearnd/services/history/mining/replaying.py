@@ -141,7 +141,7 @@ class _Family:
         self._closed(project, self._replays[project.root][1].feed(event))
 
     def _call_id(self, run: Run) -> str:
-        """The id that a hook gives the same call. Hooks that have none do not mark sub-agents either."""
+        """The id that a hook gives the same call. Without ids, they number a whole family's failures."""
         agent = AGENTS.get(run.session.harness)
         if not agent or agent.call_ids or run.outcome != "failed":
             return f"{run.session.harness}:{run.id}"
