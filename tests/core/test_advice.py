@@ -73,6 +73,7 @@ def test_it_is_advice(command):
         "PYTHONPATH=src:$PYTHONPATH make",
         "server & echo $! > pid",
         "mkdir a && cd $_",
+        '[ -z "$X" ] && export X=1',
         'chown "$USER" $HOME/a',
         "pushd a && make && popd",
         "git commit -m 'café ❤️'",
@@ -89,6 +90,8 @@ def test_it_is_a_command(command):
         ("cd web && npm ci 2>&1 | tail -3", "(cd web && npm ci)"),
         ("(cd web && npm ci) 2>&1", "(cd web && npm ci)"),
         ("cd web || exit; npm ci", "(cd web && npm ci)"),
+        ("set B b; rm $B/a.objcache", "set B b; rm $B/a.objcache"),
+        ("set; export B=b; rm $B/a.objcache", "export B=b; then rm ${B:?}/a.objcache"),
         ("cd a; cd -; npm ci", "npm ci"),
         ("cd ~/'my dir' && npm ci", "(cd ~/'my dir' && npm ci)"),
         ("[ -f .env ] || cp a .env", "[ -f .env ] || cp a .env"),
@@ -134,8 +137,8 @@ def test_a_step_that_may_have_lost_its_guard_overwrites_nothing_when_copied():
     assert fix_from("cp a .env") == "cp a .env"
 
 
-def test_a_variable_that_the_fix_sets_is_not_gone():
-    assert render_fix([VariableStep(name="B", value="b"), RunStep(command="make -C $B")]).endswith("then make -C $B")
+def test_a_variable_that_an_earlier_step_sets_is_insisted_on_since_an_agent_runs_each_step_in_a_new_shell():
+    assert render_fix([VariableStep(name="B", value="b"), RunStep(command="make -C $B")]).endswith("make -C ${B:?}")
 
 
 def test_a_step_that_is_cut_does_not_look_runnable():

@@ -27,15 +27,14 @@ def show(fix: Fix) -> None:
     out.print(Text(one_line(gotcha.error), "bold red"), soft_wrap=True)
     out.print(Text(" · ".join(filter(None, (gotcha.id, whose, render_evidence(gotcha)))) + "\n", "dim"))
     show_steps(gotcha.steps, fix.root)
-    if fix.can_rerun and fix.automatic:
-        line = in_words(RerunStep(command=fix.command), fix.root)
+    if fix.failed_line and fix.automatic:
+        line = in_words(fix.failed_line, fix.root)
         out.print(Text.assemble(("\n  to rerun: ", "dim"), line), soft_wrap=True)
     out.print()
 
 
-def rerun(fix: Fix, shell: StepShell, *, is_edited: bool = False) -> int:
+def rerun(fix: Fix, step: RerunStep, shell: StepShell, *, is_edited: bool = False) -> int:
     """What edited steps do says nothing of the stored fix, so it goes to the learner like any other run."""
-    step = fix.corrected or RerunStep(command=fix.command)
     command, cwd = with_root(step.command, fix.root, "sh"), shell.directory(fix.rerun_directory)
     say(f"running {in_words(step, fix.root)}")
     status, output = shell.run_watched(step.command, cwd)

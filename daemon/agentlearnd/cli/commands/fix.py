@@ -41,12 +41,13 @@ def run(args: argparse.Namespace) -> int:
     shell = StepShell(fix.root, here(), os.environ)
     try:
         carry_out(fix.gotcha.steps, shell, accepted)
-        if fix.corrected:  # It is the fix itself, and was agreed to with it.
-            check_just_before(fix.corrected, len(fix.gotcha.steps), shell, accepted, fix.rerun_directory)
-        elif args.no_rerun or not _wants_rerun(fix, shell, args.yes):
+        line = fix.corrected or fix.failed_line
+        if line and fix.corrected:  # It is the fix itself, and was agreed to with it.
+            check_just_before(line, len(fix.gotcha.steps), shell, accepted, fix.rerun_directory)
+        elif line is None or args.no_rerun or not _wants_rerun(fix, line, shell, args.yes):
             say("applied")
             return 0
-        return rerun(fix, shell, is_edited=fix != offered)
+        return rerun(fix, line, shell, is_edited=fix != offered)
     finally:
         hand_over(shell)
 
@@ -75,14 +76,14 @@ def _agreed_to(fix: Fix, yes: bool) -> tuple[Fix, list[str]]:
         _show_and_check(fix)
 
 
-def _wants_rerun(fix: Fix, shell: StepShell, yes: bool) -> bool:
-    if not fix.can_rerun or shell.unknown_program(fix.command):
+def _wants_rerun(fix: Fix, line: RerunStep, shell: StepShell, yes: bool) -> bool:
+    if shell.unknown_program(line.command):
         return False
     question = "Rerun the command?"
     if not fix.failed_here:
         question = "The command to rerun is not this terminal's last failure. Run it?"
     elif fix.has_manual_steps:
         question = "Rerun the command, once you have done the steps by hand?"
-    harms = harms_of(RerunStep(command=fix.command), fix.root, fix.rerun_directory)
+    harms = harms_of(line, fix.root, fix.rerun_directory)
     warnings = [f"the command that failed {harm}" for harm in harms]
     return ask_to(question, warnings, yes=yes and fix.failed_here).agreed

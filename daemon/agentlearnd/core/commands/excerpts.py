@@ -17,7 +17,7 @@ from agentlearnd.core.commands.syntax import ELLIPSIS, MAX_PARSED_CHARS, Parsed
 
 PLUMBING = re.compile(r"( (2>&1|[12&]?> ?/dev/null)){1,3}$")
 # Picking an excerpt reads the whole line for each call, so a longer line is one excerpt.
-MAX_CALLS = 60
+MAX_CALLS = 40
 
 _JOINS = ("&&", "||", ";", "&")
 _CONTAINERS = ("list", "pipeline", "redirected_statement")
@@ -96,7 +96,9 @@ def excerpts(parsed: Parsed, calls: Sequence[Placed]) -> list[Excerpt]:
     found: dict[int, Excerpt] = {}
     is_bash = parsed.is_bash and not any(call.tool in _FISH_BLOCK_WORDS for call in calls)
     if is_bash and len(calls) <= MAX_CALLS:
-        found = dict(_Sequence(parsed.source, parsed.root.children, calls, is_cut=parsed.is_cut).excerpts())
+        found = dict(
+            _Sequence(parsed.source, parsed.root.children, calls, is_cut=parsed.is_cut).excerpts(opens_subshells=True)
+        )
     return [found.get(call.start) or (whole.marked_as_cut() if parsed.is_cut else whole) for call in calls]
 
 
@@ -140,7 +142,7 @@ class _Sequence:
                 self._lists.append(range(self._lists[-1].stop if self._lists else 0, index + 1))
         self._changers = {index for index, pipeline in enumerate(self._all) if self._changes_shell(pipeline)}
 
-    def excerpts(self) -> Iterator[tuple[int, Excerpt]]:
+    def excerpts(self, *, opens_subshells: bool = False) -> Iterator[tuple[int, Excerpt]]:
         """Each with the start of its call."""
         for own_list in self._lists:
             for index in own_list:
@@ -151,7 +153,7 @@ class _Sequence:
                 if self._is_cut and own_list is self._lists[-1]:
                     excerpt = excerpt.marked_as_cut()
                 yield from ((call.start, excerpt) for call in pipeline.calls)
-                if self._is_plain_subshell(pipeline, excerpt):
+                if opens_subshells and self._is_plain_subshell(pipeline, excerpt):
                     yield from _Sequence(self._source, pipeline.nodes[0].children, pipeline.calls).excerpts()
 
     def _is_plain_subshell(self, pipeline: _Pipeline, excerpt: Excerpt) -> bool:

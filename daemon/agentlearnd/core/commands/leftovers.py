@@ -98,6 +98,8 @@ def _needs_no_value(use: re.Match[str], name: str, before: str, is_in_script: bo
         return re.search(r"\b(cd|pushd) ", before) is not None
     if _ARGUMENTS.fullmatch(name):
         return is_in_script or _DEFINES_FUNCTION.search(before) is not None
+    if re.search(r' -[zn] "?$', before) and re.search(rf"\b{name}[= ]", use.string[use.end() :]):
+        return True  # It is given a value if it has none.
     # A search path or list of flags that is extended may as well be empty.
     return name.endswith(("PATH", "FLAGS", "OPTIONS", "OPTS")) and bool(re.search(rf"\b{name}[= ][^;&|\n]*$", before))
 

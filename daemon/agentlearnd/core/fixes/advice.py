@@ -4,7 +4,7 @@ It is told from the step's text, so the same holds for steps that an earlier rel
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -37,15 +37,16 @@ def vetted(steps: Sequence[Step]) -> tuple[Step, ...]:
 
 
 def _vetted(step: RunStep | RerunStep, earlier: Sequence[Step]) -> Step:
+    if not (doubt := doubt_about(step.command)):
+        return step
+    command = step.command[:MAX_RUNNABLE_CHARS] + (f" {ELLIPSIS}" if len(step.command) > MAX_RUNNABLE_CHARS else "")
+    insisting = _insisting_on_variables(command)
     in_shell = "\n".join(each.command for each in earlier if isinstance(each, RunStep) and each.in_shell)
     variables = (each.name for each in earlier if isinstance(each, VariableStep) and each.value)
-    exported = frozenset((*variables, *_EXPORT.findall(in_shell)))
-    if not (doubt := doubt_about(step.command, exported)):
-        return step
-    command = step.command[:MAX_RUNNABLE_CHARS] + f" {ELLIPSIS}" * (len(step.command) > MAX_RUNNABLE_CHARS)
-    insisting = _insisting_on_variables(command, exported)
-    may_be_sourced = _SOURCES.search(f"{in_shell}\n{command}") and not _MAY_CARRY_ON.search(command)
-    if may_be_sourced and not doubt_about(insisting, exported):
+    is_provided_for = not doubt_about(command, frozenset((*variables, *_EXPORT.findall(in_shell))))
+    # Even then it insists, since whoever copies the steps may run each in a new shell, as agents do.
+    can_insist = not _MAY_CARRY_ON.search(command) and not doubt_about(insisting)
+    if can_insist and (is_provided_for or _SOURCES.search(f"{in_shell}\n{command}")):
         return replace(step, command=insisting)
     where = f" in {step.cwd}" if isinstance(step, RunStep) and step.cwd != "." else ""
     return NoteStep(text=f"by hand{where} ({doubt}): " + visible(insisting).replace("\n", " ⏎ "))
@@ -80,10 +81,10 @@ def _doubt_about(command: str, exported: frozenset[str]) -> str | None:
     return None
 
 
-def _insisting_on_variables(command: str, exported: Collection[str]) -> str:
+def _insisting_on_variables(command: str) -> str:
     """With `${NAME:?}` for each variable that may be gone, so that a shell which lacks it refuses the command."""
     text, position = "", 0
-    for leftover in leftovers(command, exported):
+    for leftover in leftovers(command):
         if leftover.name and leftover.start >= position:
             name = leftover.name if leftover.name.isidentifier() else "VALUE"
             text += f"{command[position : leftover.start]}${{{name}:?}}"

@@ -52,10 +52,10 @@ class Fix:
         return next((step for step in self.automatic if isinstance(step, RerunStep)), None)
 
     @property
-    def can_rerun(self) -> bool:
-        """Not when the line would not do what it did, or when the fix is to run another."""
-        steps = vetted([*self.gotcha.steps, RerunStep(command=self.command)])
-        return bool(self.command) and steps[-1] == RerunStep(command=self.command) and not why_by_hand(steps[-1])
+    def failed_line(self) -> RerunStep | None:
+        """None when running it would not do what it did, or when the fix is to run another."""
+        step = vetted([*self.gotcha.steps, RerunStep(command=self.command)])[-1]
+        return step if self.command and isinstance(step, RerunStep) and not why_by_hand(step) else None
 
     @property
     def rerun_directory(self) -> str:

@@ -12,6 +12,7 @@ from agentlearnd.core.commands.excerpts import Excerpt
 from agentlearnd.core.commands.goals import Goal
 from agentlearnd.core.commands.moves import MOVES
 from agentlearnd.core.commands.syntax import ELLIPSIS
+from agentlearnd.core.fixes.advice import vetted
 from agentlearnd.core.fixes.rendering import render_step
 from agentlearnd.core.fixes.shell_text import in_directory
 from agentlearnd.core.fixes.steps import ROOT, RunStep, Step, VariableStep
@@ -123,9 +124,10 @@ def _without_opening(step: RunStep, earlier: Step) -> RunStep:
     else:
         return step
     opening = re.match(rf"{re.escape(done)}\s*(&&|;|\n)\s*(?!(and|or) )(?=\S)", step.command)
-    if opening is None or "||" in step.command or "$?" in step.command:
+    if opening is None or "||" in step.command:
         return step
-    return replace(step, command=step.command[opening.end() :])
+    rest = replace(step, command=step.command[opening.end() :])
+    return rest if isinstance(vetted([earlier, rest])[-1], RunStep) else step
 
 
 def _excerpt_of(goal: Goal) -> Excerpt:
@@ -154,7 +156,7 @@ def _variables(goal: Goal, run: Run, root: str, redactor: Redactor) -> list[Vari
     typed = _typed_values(goal)
     if typed is None:
         return None
-    if goal.call.tool == "=":
+    if goal.call.tool == "=" or (goal.call.tool == "set" and not any(word.startswith("-") for word in goal.call.words)):
         typed = {name: spelled for name, spelled in typed.items() if name in run.env}  # The others are not exported.
     if typed and _excerpt_of(goal).is_guarded:
         return None
