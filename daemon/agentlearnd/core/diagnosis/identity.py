@@ -116,7 +116,8 @@ def _part_essence(message: str) -> str:
         return complaint
     if len(message) < _MAX_CHARS and regex(_ONLY_FILES).fullmatch(message):
         return "files"
-    message = regex(_FINDING_THEN_SOURCE).sub(r"\1", message)
+    if "): " in message:
+        message = regex(_FINDING_THEN_SOURCE).sub(r"\1", message)
     text = bare(_respelled(regex(_RECORD).sub(r"\1", message)))
     text = regex(_CODE_LAST).sub(r"\2: \1", regex(_LEVEL_OF_CODE).sub("", without_search_lists(text)))
     if has_subject(unadvised := without_advice(text)):
@@ -140,6 +141,7 @@ def bare(text: str) -> str:
     return regex(_PREFIX).sub("", unlocated(text))
 
 
+@lru_cache(maxsize=256)
 def unlocated(text: str) -> str:
     text = text[:_MAX_CHARS]
     if regex(r"\d| in | from | by ").search(text):

@@ -75,6 +75,7 @@ _KINDS = {
         r"|(?:raise|throw|return|def|except|import|echo|if) "
         r"|(?:(?i:checking)|Looking for|Performing Test|Compiling|Downloading|Collecting"
         r"|Requirement already) (?!.*rror)"
+        r"|(?!.*(?i:error|time ?out|timed|exceed|fail)).*: \d+ ?ms$"  # a test's timing
         r"|(?:✓|✔|√|ok\s|PASS|--- (?:PASS|SKIP)|(?:SKIP(?:PED)?|XFAIL)\b|=== [A-Z]+|RUNS|Subtest)"
         r"|.*(?:\.\.\. ?(?:ok|yes|no|done)| (?:PASSED|XFAIL)\b.*|(?::|  ) *(?:OK|PASS)(?: \([\d.]+ ?m?s\))?"
         r"|found: (?:YES|NO).*)$"

@@ -42,6 +42,7 @@ _FIRST_HITS = 14
 _LAST_HITS = 8
 _MAX_SEARCHES = 80
 _TAIL_BYTES = 4096
+_MANUAL_WITHIN_BYTES = 16384
 _LAST_LINES = 4
 _SHORT_LINES = 60
 _FAR_FROM_END = 15
@@ -93,7 +94,8 @@ def candidates(output: Output, harmless: Harmless = ()) -> list[Candidate]:
     if not sure and compiled(_STRICT).search(data):
         warnings = (output[number] for number in _hits("(?i)warning", data))
         found += [Candidate(line, _STRICT_WARNING) for line in warnings if _is_warning_about_a_file(output, line)]
-    if manual := compiled(_MANUAL).search(data):  # A manual that follows the complaint is full of "not" and "must".
+    # A manual that follows the complaint is full of "not" and "must".
+    if manual := compiled(_MANUAL).search(data, 0, _MANUAL_WITHIN_BYTES):
         start = data.count(b"\n", 0, manual.start())
         found += map(scored, set(range(min(start, 5))) - {one.line.number for one in found})
         if any(one.line.number < start and one.score >= 2 for one in found):

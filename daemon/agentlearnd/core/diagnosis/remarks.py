@@ -29,6 +29,7 @@ _FORMS = (
     r"(?:error|warning)\[(?P<rule>[\w-]+)\]: (?P<message>.+)",
     rf"error {_CODE}: (?P<message>.+)",
 )
+_RULE_SIGN = r"\d{3}|[)\]]$|\]: |\w/\w.*: |lint/|^\d"  # Most lines have none, and are spared the forms.
 _CUES = (
     r"[:(]\d+\)?:?(?: -)? +(?:\w+:? +)?(?:[A-Z]{1,5}\d{3}|lint/|(?:\[Correct\w+\] )?[A-Z]\w+/[A-Z])"
     r"|:\d+: .* [(\[][\w@/=+,.#-]+[)\]]$|^ *\d+:\d+ +(?:error|warning|\?) |^[A-Z]{1,5}\d{3,5} |\^ SC\d|- SC\d"
@@ -51,6 +52,8 @@ def remarks_in(output: Output, first: Remark | None, redactor: Redactor) -> tupl
 
 def remark_in(text: str) -> Remark | None:
     """What one line says by itself."""
+    if not regex(_RULE_SIGN).search(text, 0, _MAX_CHARS):
+        return None
     found = next(filter(None, (regex(form).match(text, 0, _MAX_CHARS) for form in _FORMS)), None)
     if found is None:
         return None

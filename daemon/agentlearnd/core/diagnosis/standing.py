@@ -23,6 +23,7 @@ _MAX_HEADINGS = 12
 _REPORT_ABOVE = 10
 _REPORT_BELOW = 40
 _OPENING_LINES = 4
+_FAR_LINES = 100
 _OUTLIVED_BY = 30  # ordinary lines: a stack, a list of findings or more errors do not count
 _ORDINARY = r"(?!\[(?i:err|warn)|npm ERR|E |[^\s:]+:(?:\d+:| \())\S"
 # Scores on the scale in `family`. All but the first are upper bounds.
@@ -85,7 +86,8 @@ class Standing:
         if Trait.ASSERTION in has and _is_located(line):
             return DECISIVE
         is_root = Trait.ROOT in has and not line.is_logged and has_subject(line.text)
-        return FAILED_TEST + 0.1 if is_root else FAILED_TEST - 0.1
+        is_far = all(abs(line.number - heading) > _FAR_LINES for heading in self._headings)  # such as the set-up
+        return FAILED_TEST + 0.1 if is_root and not is_far else FAILED_TEST - 0.1
 
     def _indents_its_report(self, heading: int) -> bool:
         return any(regex(r"\s+\S+\.\w+:\d+: ").match(raw) for raw in self._output.raw[heading + 1 : heading + 2])

@@ -4,7 +4,7 @@ from agentlearnd.core.text.scanning import compiled, regex, scannable
 
 MAX_SUGGESTED = 4
 _MAX_CHARS = 300
-_URGE = r"\b(?i:(?:re-?)?run(?:ning)?|try|use|using|execute|hint|(?:install\w*|fix\w*|it|them) (?:with|via|by)|call)\b"
+_URGE = r"\b(?i:(?:re-?)?run(?:ning)?|try|use|using|execute|hint|(?:install\w*|fix\w*|it|them) (?:with|via|by))\b"
 _QUOTED = rf"""{_URGE}(?: \w+){{0,2}}:? +(?:`([^`]+)[`']|"([^"]+)"|'([^']+)'|‘([^’]+)’)"""
 _UNQUOTED = (
     r"(?:\b(?i:run|try|fix|with)|to \w+(?: it| them)?): +([^`'\"].*)"

@@ -23,6 +23,7 @@ _FAILURES = (
     ),
     ("make -j2 2>&1 | tail", 0, "cc -c a.c\n\x1b[1ma.c:1:2: error: unknown type name 'u8'\nmake: *** [all] Error 1\n"),
     ("./deploy.sh --to prod", 2, "12:00:01 WARN retrying\nthe lock at /tmp/a1 is held by pid 41:\n  deploy failed\n"),
+    ("make lint", 2, "a.js\n  1:2  error  'a' is unused  no-unused-vars\nTo fix it, run `make fmt`\n"),
     ("npm test | tail -3", 0, "ok 1 - adds\n1 passed\n"),
 )
 

@@ -25,7 +25,7 @@ FAMILY = Family(
         Rule(r"nothing (?:added )?to commit|no changes added to commit", FAILED_TEST, alone),
     ),
     spellings=(
-        (r"^diff --git .*", "files"),
+        (r"^diff --git a/(\S+).*", r"changes in file '\1'"),
         (r"(\[(?:remote )?rejected\]) +\S+ -> \S+", r"\1"),
         (r"(would be overwritten by \w+):.*", r"\1"),
         (r"(The current branch) \S+ (has no upstream)", r"\1 \2"),
