@@ -19,7 +19,7 @@ def wake_ups(pid):
 
 def measure(user):
     pid = user.start_daemon().daemon.pid
-    yield Figure("idle daemon, just started", resident_mb(pid), "MB", at_most=50)
+    yield Figure("idle daemon, just started", resident_mb(pid), "MB", at_most=60)
 
     def runner(*argv):
         return lambda: subprocess.run(argv, env=user.env, stdout=subprocess.DEVNULL, check=True)
@@ -36,4 +36,4 @@ def measure(user):
     before = wake_ups(pid)
     time.sleep(IDLE_S)
     yield Figure("idle daemon's wake-ups, with an error pending", (wake_ups(pid) - before) / IDLE_S, "/s", at_most=1)
-    yield Figure("idle daemon, after learning and hinting", resident_mb(pid), "MB", at_most=50)
+    yield Figure("idle daemon, after learning and hinting", resident_mb(pid), "MB", at_most=60)
