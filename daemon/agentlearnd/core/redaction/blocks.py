@@ -85,6 +85,8 @@ FINDERS: tuple[Finder, ...] = (
     (rf"""({NAME})["']?[ \t]*[:=][ \t]*(\[[^\[\]]*\]|\{{[^{{}}]*\}})""", _enclosed),
     (rf"""({NAME})["']?[ \t]*[:=][ \t]*[bru]?(?:"{{3}}([^"]+)|'{{3}}([^']+))""", _named_value),
     (rf"""\bvariable "({NAME})" \{{[^{{}}]*?\bdefault *= *"([^"\n]+)""", _named_value),
+    (rf"""({NAME})(?: *=|":) *\\?\r?\n[ \t]+(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"'(){{}}.;,]+)\r?$)""", _named_value),
+    (rf"({NAME}) *= *<<[-~]?['\"]?[A-Z]+['\"]?\r?\n([^\n]+)", _named_value),
     (rf"<({NAME})>(?:<!\[CDATA\[)?([^<\n]+?)(?:\]\]>)?</", _named_value),
     (rf"""\b(?:name|key)="({NAME})"[^<>\n]*>([^<\n]+)</""", _named_value),
     (rf"<(?:key|name)>({NAME})</\w+>\s*<(?:string|value)>([^<\n]+)</", _named_value),

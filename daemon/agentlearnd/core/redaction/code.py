@@ -21,7 +21,8 @@ _TOKEN = re.compile(rf"{_STRING}|[()\[\]{{}},;\n#]")
 # What stands before a literal that is the value itself, or the value for when a lookup finds none.
 _BEFORE_A_VALUE = re.compile(
     r"(?:^|\bor|\belse|\|\||\?\?|\?:|\?.*:|[)}] //|(?:^|\)) *\{|\|_?\||(?i:default)\w* *[=:(]|(?i:or_?(?:else)?)\("
-    r"""|\b(?:Some|Secret\w*|String|from|new|of|bytes?\]?|str)\(|^\(\r?\n|(?:get|env|fetch)\w*\(["'][\w.-]*["'],)"""
+    r"""|\b(?:Some|Secret\w*|String|from|new|of|bytes?\]?|str)\(|^\(\r?\n|(?:get|env|fetch)[\w.]*\(["'][\w.-]*["'],"""
+    r"|\b(?:Or|coalesce)\(.*,)"
     r"\s*(?:[bru@]{1,2}#?)?$"
 )
 _CONSTANT = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")

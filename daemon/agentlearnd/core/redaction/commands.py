@@ -20,6 +20,7 @@ _PLACES = (
     rf"\bcurl{_ARGUMENTS}(?:-b|--cookie)[ =]+"
     r"""("[^"=\n]*=[^"\n]*"?|'[^'=\n]*=[^'\n]*'?|[\w.-]+=\S+)""",
     rf"\b(?:mysql\w*|mariadb[\w-]*|7z[ar]?|unrar){_ARGUMENTS}-p{_WORD}",
+    r"""\b(?:mysql|mariadb)[^\n]*?, ['"]-p([^'"\n]+)['"]""",
     rf"\bsshpass[ \t]+-p[ \t]*{_WORD}",
     rf"\b(?:(?:docker|podman|buildah|skopeo|registry|oras|az|oc|cf) login|mongo\w*|twine){_ARGUMENTS}-p[ =]+{_WORD}",
     rf"\b(?:redis|valkey)-cli{_ARGUMENTS}(?:-a|AUTH|auth) +{_WORD}",
@@ -92,7 +93,7 @@ FINDERS: tuple[Finder, ...] = (
     *((pattern, secrets) for pattern in _PLACES),
     (_STORES_SECRETS, _pairs),
     (
-        rf"""\b(?:echo|printf)(?: +-\w+| +['"]?%s(?:\\n)?['"]?)* +("[^"\n]*"|'[^'\n]*'|[^\n;&|<>]*[^\s;&|<>]) *"""
+        rf"""\b(?:echo|printf?)(?: +-[\w-]+| +['"]?%s(?:\\n)?['"]?)* +("[^"]*"|'[^']*'|[^\n;&|<>]*[^\s;&|<>]) *"""
         rf"(?:\| *base64[^\n;&|>]*)?{_INTO} *{_FILE}|(?:>|\btee) *{_FILE} *<<< *{_WORD}",
         _typed_into_files,
     ),

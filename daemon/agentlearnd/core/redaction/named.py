@@ -25,7 +25,7 @@ _AFTER_A_TYPE = re.compile(r"(?: \| [\w.]+)* = ")
 _STRING_PREFIX = re.compile(r"""[bruf@]{1,2}["']""")
 _BETWEEN_ARGUMENTS = re.compile(r"(?i)value|--body|\n")
 _PARSER_TALK = re.compile(r"(?i)(?:unexpected|expected|unknown|unrecognized|illegal|bad|near|next|at) $")
-_DECLARATION = re.compile(r"\b(?:let|const|var|val|mut|auto|String) $|\w->$")
+_DECLARATION = re.compile(r"(?<![\w-])(?:let|const|var|val|mut|auto|String) $|\w->$")
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z_.]*\d?")
 
 
@@ -112,7 +112,7 @@ def _likely_passwords(matches: Iterable[Any], text: str) -> Iterator[Span]:
 
 
 _SETS = (
-    r"\bset(?: +-[\w-]+)+|\b(?i:setenv|setx)|^[+-]?ENV|#define|\b(?:\w*env|variable|secrets?)[ :]set"
+    r"\bset(?: +-[\w-]+)+|\b(?i:setenv|setx)|^[+-]?ENV|#define|\b(?:\w*env|variable|secrets?|npm)[ :]set"
     r"|\bconfig(?:ure)?(?:[ :]set)?(?: +-[\w-]+)*"
 )
 _NAMES_A_FIELD = r"\b(?i:name|key|parameterkey)"

@@ -10,7 +10,8 @@ JUDGED_CHARS = 200
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SECRET_WORD = (
-    r"(?:secret|token|passwor[dt]|passwd|passphrase|passcode|credentials?|_creds|_psk|mnemonic|._pwd?|^_pw|rootpw|bindpw"
+    r"(?:secret|token|passwor[dt]|passwd|passphrase|passcode|credentials?|_creds|_psk|mnemonic|._pwd?|^_pw"
+    r"|^_pwd(?=_)|rootpw|bindpw"
     r"|(?:_|pg|ssh|store|key|db|admin|root|user|smtp|mail|require)pass|_pat|_auth|_salt|(?:store|card|sim|user|key)_pin"
     r"|(?:api|secret|access|private|signing|encryption|license|master|account|app|client|auth|deploy"
     r"|subscription)_?key)"
@@ -64,7 +65,7 @@ def holds_secret(name: str, value: str, *, unexpanded: bool) -> bool:
         return False
     if _ENDS_IN_SECRET.search("_" + "_".join(words)):
         return True
-    if name.endswith("_KEY") and len(sample) >= 8:
+    if (name.endswith("_KEY") and len(sample) >= 8) or (name.startswith("KEY_") and looks_like_a_password(sample)):
         return _PLAIN_KEYS.isdisjoint(words)
     if (leading := _leading_secret_word(words)) and not _PLAIN_VALUE.fullmatch(sample):
         is_sure = name.isupper() or leading.startswith(("passw", "passphrase"))

@@ -26,6 +26,7 @@ _VENDOR_TOKENS = (
 _SHAPES = (
     rf"(?:\b|_|\\[nt]|%[0-9A-F]{{2}})({'|'.join(_VENDOR_TOKENS)})",
     r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)/([\w/-]{16,})",
+    r"""(?i);\s?pwd=([^;\s'"/][^;\s'"]*)""",
     r"/bot(\d{8,10}:[\w-]{30,})",
     r"(\$(?:2[aby]|argon2id?|apr1|[56y])\$[\w./$=,+]{20,})",  # password hashes
     # Private keys: from the first line on, back from the last, and a body that has lost both.

@@ -79,7 +79,7 @@ class Import:
         self._staged.close()
 
     def _record(self, fields: dict[str, Any]) -> Record:
-        kind, intake = fields.get("record", "gotcha"), self._intake
+        kind, intake = str(fields.get("record", "gotcha")).strip().lower(), self._intake
         if kind == "project":
             given = build(ProjectRecord, fields)
             self._named.add(identifier("id", given.id))
