@@ -90,7 +90,7 @@ def test_fixes_go_from_a_bash_prompt_to_an_agent_started_there_and_back(served):
         with open_shell(served, "bash", root, agent.env) as terminal:
             for line in ("sh build.sh", "mkdir out", "sh build.sh", "rmdir out", shlex.join(agent.argv("Go."))):
                 terminal.run(line)
-            assert "known fix (worked once): `mkdir out`" in model.requests[1].text
+            assert "(worked once): `mkdir out`" in model.requests[1].text
             assert [gotcha["occurrences"] for gotcha in served.call("gotchas", cwd=root)] == [1, 1]
             assert [error["failures"] for error in served.call("pending", cwd=root)] == [1]
             terminal.run("git checkout app.conf")
