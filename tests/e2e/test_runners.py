@@ -298,3 +298,6 @@ def test_gemini_learns_is_hinted_and_is_nudged_although_its_tools_fire_no_hooks(
     assert "mkdir out" not in before.text and "mkdir out" in hinted.text
     assert hinted.body["contents"][1:-2] == before.body["contents"][1:]  # The calls and their results are intact.
     assert any("app.conf" in gotcha["fix"] for gotcha in served.call("gotchas", cwd=agent.root))
+    served.cli("learn", "--mine", cwd=agent.root, check=True)
+    gotchas = served.call("gotchas", cwd=agent.root)
+    assert [gotcha["occurrences"] for gotcha in gotchas if "app.conf" in gotcha["fix"]] == [1]

@@ -7,6 +7,9 @@ import pytest
 from agentlearnd.core.errors import UserError
 from agentlearnd.harnesses import NAMES
 from agentlearnd.harnesses.registering import registrar
+from agentlearnd.services.setup.ledger import Ledger
+from agentlearnd.services.setup.plans import plan_setup, plan_uninstall
+from agentlearnd.services.setup.targets import mcp_targets
 from tests.support.user import write_files
 
 CODEX = registrar("codex")
@@ -75,3 +78,13 @@ def test_a_server_that_was_turned_off_is_noticed(harness, text):
     assert not tools.is_turned_off()
     write_files(tools.settings_file().parent, {tools.settings_file().name: text})
     assert tools.is_turned_off()
+
+
+def test_what_a_running_agent_writes_while_the_user_reads_the_plan_is_kept():
+    ledger, (target,) = Ledger(), mcp_targets("claude-code")
+    write_files(target.path.parent, {target.path.name: '{"starts": 1}'})
+    for starts, plan_of in ((2, lambda: plan_setup(ledger, [target])), (3, lambda: plan_uninstall(ledger))):
+        (action,) = plan_of().actions
+        target.path.write_text(json.dumps(json.loads(target.path.read_text()) | {"starts": starts}))
+        action.run()
+    assert json.loads(target.path.read_text()) == {"starts": 3}

@@ -230,3 +230,15 @@ def test_a_tool_that_claudes_api_runs_itself_is_a_call(tmp_path):
     ]
     row = {"type": "assistant", "sessionId": "s", "message": {"id": "m", "content": content}}
     assert digest(write_rows(tmp_path / "s.jsonl", [row]))[0][0]["calls_by_kind"] == {"web": 1}
+
+
+def test_glances_and_edit_and_lint_cycles_are_repeats_and_not_loops(tmp_path):
+    session = ClaudeSession(SAMPLE_ROOT)
+    for _ in range(3):
+        session.shell("git status", 0, "nothing to commit")
+    for number in range(4):
+        session.shell("ruff check .", 1, "Found 1 error.")
+        session.call("Edit", {"file_path": "a.py", "old_string": f"x{number}", "new_string": "y"}, "Updated")
+    session.write(tmp_path)
+    (found,), _ = digest(tmp_path)
+    assert (found["loops"], {repeat["call"] for repeat in found["repeats"]}) == ([], {"git status", "ruff check ."})

@@ -15,6 +15,7 @@ from agentlearnd.services.agents.unreported import Unreported
 from agentlearnd.services.app import App
 from agentlearnd.services.privacy import Privacy
 from agentlearnd.store import agent_sessions
+from agentlearnd_client.agents import AGENTS
 
 # A command is taken only while the client will wait long enough to print it.
 TIME_TO_DELIVER = 0.25
@@ -70,7 +71,7 @@ async def _fill(app: App, caller: Caller, hook: Hook, reply: Reply) -> Wait | No
         if not caller.again:
             await app.part(Adviser).held_up(hook)
         return await steering.ask(hook, steered, reply, caller.again) if steered else None
-    nudge = await _catch_up(app, caller, hook, session, reply) if session else None
+    nudge = await _catch_up(app, caller, hook, session, reply)
     # A call that is refused must not reach the learner, while a nudge needs what the learner knows.
     steers_first = hook.moment in ("prompt", "before")
     if steered and steers_first and caller.will_wait:
@@ -91,10 +92,12 @@ async def _observe(app: App, caller: Caller, hook: Hook, session: Session | None
     return await app.part(Nudger).observe(hook, session, outcome) if session else None
 
 
-async def _catch_up(app: App, caller: Caller, hook: Hook, session: Session, reply: Reply) -> Command | None:
+async def _catch_up(app: App, caller: Caller, hook: Hook, session: Session | None, reply: Reply) -> Command | None:
     """Each call that ended without a hook is taken as if it had had one."""
     nudge = None
-    for call in app.part(Unreported).shown_by(hook):
+    for ended in app.part(Unreported).shown_by(hook):
+        # Mining must know it again by the same means as any other call of that agent.
+        call = ended if AGENTS[caller.harness].call_ids else replace(ended, id=None)
         if app.part(Privacy).allows(call.cwd, call.command):
             nudge = await _observe(app, caller, replace(hook, moment="after", call=call), session, reply) or nudge
     return nudge

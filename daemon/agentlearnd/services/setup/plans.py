@@ -80,7 +80,7 @@ def plan_setup(ledger: Ledger, targets: list[Target]) -> Plan:
     plan = Plan()
     edits = plan.consider(targets, Target.installing)
     for target, edit in edits:
-        plan.add_edit(target, edit, partial(ledger.install, target, edit))
+        plan.add_edit(target, edit, partial(_install, ledger, target, edit))
     changed = {target.path for target, _ in edits}
     for target in targets:
         if target.kind == "mcp" and target.path in changed and (tools := registrar(target.name)) and tools.APPROVAL:
@@ -106,7 +106,7 @@ def plan_uninstall(ledger: Ledger) -> Plan:
     if has_units:
         plan.actions.append(Action("systemd", f"stop and disable {service.SOCKET}", service.disable))
     for target, edit in edits:
-        plan.add_edit(target, edit, edit.apply)
+        plan.add_edit(target, edit, partial(_remove, ledger, target, edit))
         link = edit.path.parent / "sockets.target.wants" / edit.path.name
         if not units and link.is_symlink():  # The manager is out of reach, as under `su`.
             plan.actions.append(Action("systemd", f"delete {tilde(link)}", link.unlink))
@@ -115,6 +115,16 @@ def plan_uninstall(ledger: Ledger) -> Plan:
     if running_daemon():
         plan.actions.append(Action("daemon", "stop it", stop_daemon))
     return plan
+
+
+def _install(ledger: Ledger, target: Target, planned: Edit) -> None:
+    """A running agent keeps rewriting the file that lists its servers, so that edit is worked out afresh."""
+    ledger.install(target, target.installing() if target.kind == "mcp" else planned)
+
+
+def _remove(ledger: Ledger, target: Target, planned: Edit) -> None:
+    edit = ledger.removing(target) if target.kind == "mcp" else planned
+    edit.apply()
 
 
 def _start_service() -> None:
