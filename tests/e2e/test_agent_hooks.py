@@ -3,6 +3,7 @@
 import re
 import shlex
 import sys
+import time
 
 import pytest
 
@@ -34,7 +35,10 @@ def script(harness, test, bad_edit):
     read = Tool("Read", {"file_path": str(bad_edit.path)}) if harness == "claude-code" else Shell("cat app.conf")
 
     def ask_until_answered(request):
-        return Say("Found it.") if "track_record" in request.text else LISTING[harness]
+        if "track_record" in request.text:
+            return Say("Found it.")
+        time.sleep(0.3)  # between polls
+        return LISTING[harness]
 
     return [*[test] * 3, read, *[bad_edit] * 4, *[ask_until_answered] * 200]
 
@@ -65,7 +69,7 @@ def test_a_fix_from_one_session_reaches_the_next_and_a_loop_is_ended(served, har
     told = [len(re.findall("you have repeated", request.text)) for request in model.requests]
     assert (told.index(1), told.index(2)) == (3, 8 if harness == "codex" else 7)
     assert re.search(r"repeated `\w+ \S*app.conf` 3 times", model.requests[-1].text)
-    for nudge in served.call("agent.receipts", cwd=root):
+    for nudge in served.call("agent.receipts", cwd=root)[:2]:  # The polls may have earned a third.
         assert settled(served, nudge["id"])["state"] == "accepted"
         wait_for(lambda id=nudge["id"]: receipt(served, id)["loop_ended"], "the end of the loop to be recorded")
 

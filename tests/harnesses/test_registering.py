@@ -50,7 +50,7 @@ def test_toml_comes_back_byte_for_byte(before):
 def test_tables_that_came_after_ours_stay_and_those_below_it_go():
     theirs = '\n# trusted\n[projects."/app"]\ntrust_level = "trusted"\n\n[mcp_servers.agentlearnd2]\ncommand = "x"\n'
     approval = '\n[mcp_servers.agentlearnd.tools.rate_hint]\napproval_mode = "approve"\n'
-    text = CODEX.installed("a = 1\n") + "# slow\nstartup_timeout_sec = 30\n" + theirs + approval
+    text = CODEX.installed("a = 1\n") + "# slow\ntool_timeout_sec = 30\n" + theirs + approval
     assert CODEX.installed(text) == text
     assert CODEX.removed(text) == "a = 1\n" + theirs
 

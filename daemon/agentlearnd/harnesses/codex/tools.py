@@ -20,6 +20,7 @@ APPROVAL = "it asks before it uses one of our tools that write, and `codex exec`
 TABLE = "mcp_servers"
 # Codex gives a server few variables, and without these it would use another database.
 PASSED_VARIABLES = ["AGENTLEARND_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR"]
+STARTUP_SECONDS = 60  # Past its own limit, which a busy machine can reach, Codex drops the server for the session.
 
 # Our table or one below it, with the blank line above. Comments at its end belong to what follows.
 _SECTION = re.compile(
@@ -39,6 +40,7 @@ def installed(text: str | None) -> str:
     others, entry = _split(text)
     if not entry:
         entry = {"command": sys.executable, "args": SERVER_ARGUMENTS, "env_vars": PASSED_VARIABLES}
+        entry["startup_timeout_sec"] = STARTUP_SECONDS
         return _checked(_appended(text, entry), others, entry)
     if not _is_ours(entry) or entry.get("command") == sys.executable:
         return text
@@ -65,7 +67,7 @@ def _is_ours(entry: dict[str, Any]) -> bool:
 
 
 def _spelled(value: object) -> str:
-    """Strings, and lists of them, are spelled in TOML as in JSON."""
+    """Numbers, strings and lists of them are spelled in TOML as in JSON."""
     return json.dumps(value, ensure_ascii=False)
 
 
