@@ -8,6 +8,7 @@ from tests.support.transcripts import SAMPLE_NAMES, SAMPLE_ROOT, SAMPLES
 
 PROJECTS = 20
 _UUID = re.compile(r"(?<![0-9a-f])[0-9a-f]{8}(?=(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})")
+_SHORT_ID = re.compile(r'"id":"[0-9a-f]{8}(?=")')
 _ID = re.compile(r'(?<=["/-])(toolu_|call_|msg_|resp_|aed3e3|[a-z_]+?__)(?=\w*\d)')
 
 
@@ -16,7 +17,8 @@ def _templates():
     for name in SAMPLE_NAMES:
         folder = SAMPLES / name
         for path in folder.rglob("*.jsonl") if folder.name == "subagent" else folder.glob("*.jsonl"):
-            texts = (f"{name.replace('/', '-')}/chats/{path.relative_to(folder)}", path.read_text())
+            relative = str(path.relative_to(folder)).replace("events.jsonl", "\0/events.jsonl")
+            texts = (f"{name.replace('/', '-')}/chats/{relative}", _SHORT_ID.sub("\\g<0>\0", path.read_text()))
             yield [_ID.sub("\\1\0", _UUID.sub("\\g<0>\0", text)) for text in texts]
 
 
