@@ -1,4 +1,5 @@
 import json
+import subprocess
 from contextlib import asynccontextmanager
 
 import pytest
@@ -50,6 +51,21 @@ async def test_over_stdio_it_starts_the_daemon_and_survives_its_restart(user):
         assert user.cli("stop").returncode == 0
         (found,) = (await tools("recall_fix", error=MISSING))["gotchas"]
         assert found["fix"] == "`pip install pyyaml`"
+
+
+def test_a_client_that_gave_up_on_discovery_can_still_initialize(user):
+    client = {"name": "test", "version": "1"}
+    meta = {"protocolVersion": "2026-07-28", "clientInfo": client, "clientCapabilities": {}}
+    requests = {
+        "server/discover": {"_meta": {f"io.modelcontextprotocol/{name}": value for name, value in meta.items()}},
+        "initialize": {"protocolVersion": "2025-11-25", "clientInfo": client, "capabilities": {}},
+    }
+    lines = [json.dumps({"jsonrpc": "2.0", "id": name, "method": name, "params": p}) for name, p in requests.items()]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([BIN / "agentlearnd", "mcp"], env=user.env, text=True, **pipes) as server:
+        print(*lines, sep="\n", file=server.stdin, flush=True)
+        reply = json.loads(server.stdout.readline())
+    assert (reply["id"], reply["result"]["protocolVersion"], server.returncode) == ("initialize", "2025-11-25", 0)
 
 
 async def test_only_the_tools_that_change_nothing_say_so():

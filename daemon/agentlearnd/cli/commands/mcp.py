@@ -11,7 +11,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from agentlearnd.mcp.late_start import skip_abandoned_discovery
     from agentlearnd.mcp.server import build_server
 
-    build_server().run("stdio")
+    server = build_server()
+    skip_abandoned_discovery()
+    server.run("stdio")
     return 0
