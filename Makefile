@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test yardsticks field logs lint bench tools
+.PHONY: run test yardsticks field logs lint bench tools vscode
 
 run: .venv/.run
 	@$(BIN)/agentlearnd shell
@@ -28,6 +28,11 @@ lint: .venv/.dev
 
 bench: .venv/.dev
 	$(BIN)/python -m bench $(ONLY)
+
+# The README's example in a real VS Code, on loopback. It needs chromium.
+vscode: .venv/.dev
+	bash .ci/install-vscode.sh
+	$(BIN)/python -m tests.vscode .tools/vscode.png
 
 # The shells, prompts and agent CLIs that the tests drive, installed under .tools/.
 tools:

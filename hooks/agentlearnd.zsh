@@ -54,7 +54,7 @@ export AGENTLEARND_SHELL=zsh AGENTLEARND_PID=$$ AGENTLEARND_LINES=0
 # Copies, so that the hooks outlast a user who clears the environment.
 typeset -g __agentlearnd_mode=$AGENTLEARND_MODE __agentlearnd_session=$AGENTLEARND_SESSION
 typeset -g __agentlearnd_channel=$AGENTLEARND_CHANNEL __agentlearnd_inbox=$AGENTLEARND_INBOX
-typeset -g __agentlearnd_serial=0 __agentlearnd_running=
+typeset -g __agentlearnd_reader=${AGENTLEARND_SESSION%%-*} __agentlearnd_serial=0 __agentlearnd_running=
 zmodload -F zsh/datetime p:EPOCHREALTIME 2>/dev/null || :
 
 # The relay names the exports that are too large to report. Empty locals then keep them out of the listing.
@@ -66,7 +66,7 @@ __agentlearnd_hint() { $__agentlearnd_launcher hint $1 >/dev/tty 2>/dev/null || 
 __agentlearnd_send() {
     # The test comes first because a redirection would create a missing file.
     # A reader that was stopped is woken, or a full FIFO would block the shell.
-    [[ -p $__agentlearnd_channel ]] && builtin kill -CONT ${__agentlearnd_session%%-*} 2>/dev/null || return
+    [[ -p $__agentlearnd_channel ]] && builtin kill -CONT $__agentlearnd_reader 2>/dev/null || return
     local __key=$$.$((++__agentlearnd_serial))
     [[ $1 != exports ]] || local -h __none $__agentlearnd_hidden
     {
@@ -107,7 +107,7 @@ __agentlearnd_precmd() {
         waits=$__waits first=$__first "disable=$AGENTLEARND_DISABLE" "no_color=$NO_COLOR" && [[ -n $__waits ]]; then
         __agentlearnd_hint $$.$__agentlearnd_serial
     fi
-    __agentlearnd_install
+    [[ $precmd_functions[1] == $0 && $preexec_functions[-1] == __agentlearnd_preexec ]] || __agentlearnd_install
     return 0
 }
 

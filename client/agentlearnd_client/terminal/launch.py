@@ -80,13 +80,7 @@ def _relay(shell: origin.Origin, outer_pid: int, is_twin: bool) -> None:
         os.write(1, b"relay\n")
         terminal.join(terminal.first_group)
         terminal.enter_raw_mode(pty)
-        if not (child := os.fork()):
-            try:
-                pty.become_controlling_terminal((0, 1, 2))
-                tty.default_signals(*tty.SHELL_SIGNALS)
-                os.execve(shell.program, shell.argv, env)
-            finally:
-                os._exit(127)
+        child = pty.start_shell(shell.program, shell.argv, env)
         from agentlearnd_client.terminal.relay import Relay
         from agentlearnd_client.terminal.title import Title
 

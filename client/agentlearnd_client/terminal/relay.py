@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 HALF_MARK_WAIT_S = 0.05
 RECORD_WAIT_S = 0.002
+LOAD_AFTER_QUIET_S = 0.02
+MAX_BACKLOG = 100
 KEY_SIGNALS = (signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP)
 
 
@@ -38,12 +40,8 @@ class Relay(Pump):
         self._read_at = 0.0
         self._record_under_way = False
         self._observer: Observer | None = None
-        try:
-            from agentlearnd_client.terminal import observer
-
-            self._observer = observer.Observer(session, self._records, pty, title)
-        except Exception:
-            return
+        # The first prompt does not wait for the observer to load. What it would have been told is kept for it.
+        self._backlog: list[Callable[[Observer], None]] | None = []
 
     def run_to_the_end(self) -> None:
         try:
@@ -64,6 +62,8 @@ class Relay(Pump):
         self._advance()
 
     def on_input(self, data: bytes) -> None:
+        if b"\r" in data or not data.startswith(b"\x1b"):  # Otherwise it may be the terminal's answer to the shell.
+            self._load_observer()
         self._observe(lambda observer: observer.typed(data))
         if b"\r" in data and (self._observer is None or self._title.has_missed_prompt()):
             self._session.set_heard(False)
@@ -96,8 +96,12 @@ class Relay(Pump):
                 readable, writable = self._observer.wait(readers, writers, timeout)
             except Exception:
                 self._observer, readable, writable = None, [], []
-        else:
+        elif self._backlog is None:
             readable, writable, _ = select.select(readers, writers, [], timeout)
+        else:
+            readable, writable, _ = select.select(readers, writers, [], LOAD_AFTER_QUIET_S)
+            if not (readable or writable) or len(self._backlog) > MAX_BACKLOG:
+                self._load_observer()
         self._record_under_way = self._records.fd in readable
         if self._record_under_way:
             self._records.drain()
@@ -123,16 +127,34 @@ class Relay(Pump):
 
     def _pass_on(self, piece: bytes | str) -> None:
         if isinstance(piece, str):
+            if not piece.endswith((".0", ".1")):  # Those come before a shell's first command.
+                self._load_observer()
             self._observe(lambda observer: observer.mark(piece))
-            if self._observer is None:
+            is_broken = self._observer is None and self._backlog is None
+            if is_broken:
                 self._records.waiting.clear()
-            self._session.set_heard(self._observer is not None)
+            self._session.set_heard(not is_broken)
         else:
             self.show(piece)
             self._observe(lambda observer: observer.output(piece))
 
+    def _load_observer(self) -> None:
+        if (backlog := self._backlog) is None:
+            return
+        self._backlog = None
+        try:
+            from agentlearnd_client.terminal import observer
+
+            self._observer = observer.Observer(self._session, self._records, self.pty, self._title)
+        except Exception:
+            return
+        for action in backlog:
+            self._observe(action)
+
     def _observe(self, action: Callable[[Observer], None]) -> None:
-        if self._observer:
+        if self._backlog is not None:
+            self._backlog.append(action)
+        elif self._observer:
             try:
                 action(self._observer)
             except Exception:

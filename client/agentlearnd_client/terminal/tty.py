@@ -76,6 +76,22 @@ class Pty:
         for fd in fds:
             os.dup2(self.slave, fd)
 
+    def start_shell(self, program: str, argv: list[str], env: dict[str, str]) -> int:
+        if sys.platform == "linux":  # It is quicker than a fork, but only there does opening a tty take control of it.
+            streams = [
+                (os.POSIX_SPAWN_OPEN, 0, self.name, os.O_RDWR, 0),
+                *((os.POSIX_SPAWN_DUP2, 0, fd) for fd in (1, 2)),
+            ]
+            return os.posix_spawn(program, argv, env, file_actions=streams, setsid=True, setsigdef=SHELL_SIGNALS)
+        if child := os.fork():
+            return child
+        try:
+            self.become_controlling_terminal((0, 1, 2))
+            default_signals(*SHELL_SIGNALS)
+            os.execve(program, argv, env)
+        finally:
+            os._exit(127)
+
     def type_silently(self, typed: bytes) -> None:
         modes = termios.tcgetattr(self.slave)
         termios.tcsetattr(self.slave, termios.TCSANOW, [*modes[:LFLAG], modes[LFLAG] & ~termios.ECHO, *modes[4:]])
