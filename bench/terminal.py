@@ -52,7 +52,7 @@ def _start_up(bare, user, shell):
     without, hooked, unit = map(statistics.median, zip(*rounds, strict=True))
     detail = f"{without * 1e3:.1f} -> {hooked * 1e3:.1f} ms; python {unit * 1e3:.1f} ms"
     name = f"{shell}: added at start-up, in `python -I -S -c pass`"
-    return Figure(name, (hooked - without) / unit, "x", at_most=3, detail=detail)
+    return Figure(name, (hooked - without) / unit, "x", at_most=1.5, detail=detail)
 
 
 def _prompts(bare, user, shell, env=None):
@@ -67,7 +67,7 @@ def _prompts(bare, user, shell, env=None):
     if env:
         yield Figure(f"{shell}: added per prompt with 300 KB of exports, p50", our_p50 - p50, "ms", detail=detail)
     else:
-        yield Figure(f"{shell}: added per prompt, p50", our_p50 - p50, "ms", at_most=2, detail=detail)
+        yield Figure(f"{shell}: added per prompt, p50", our_p50 - p50, "ms", at_most=0.7, detail=detail)
         yield Figure(f"{shell}: forked during {PROMPTS} prompts (1 is yes)", forked, "", at_most=0)
 
 

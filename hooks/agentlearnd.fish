@@ -4,7 +4,7 @@
 # `test -t 0` would see the pipe in `agentlearnd init fish | source`, not the shell's own input.
 set -l input (builtin realpath /dev/stdin 2>/dev/null)
 status is-interactive; and test -t 1 -a -t 2; and string match -qr '^/dev/(pts|tty|fd)' -- $input; or return 0
-set -q __agentlearnd_serial; and return 0
+set -q __agentlearnd_session; and return 0
 
 function __agentlearnd_off
     set -e -g AGENTLEARND_{MODE,REASON,SESSION,SHELL,PID,LINES,INBOX,CHANNEL,TTY}
@@ -64,11 +64,10 @@ set -gx AGENTLEARND_SHELL fish
 set -gx AGENTLEARND_PID $fish_pid
 set -gx AGENTLEARND_LINES 0
 # Copies, so that the hooks outlast a user who clears the environment.
-set -g __agentlearnd_mode $AGENTLEARND_MODE
+test $AGENTLEARND_MODE = relay; and set -g __agentlearnd_relay
 set -g __agentlearnd_session $AGENTLEARND_SESSION
 set -g __agentlearnd_channel $AGENTLEARND_CHANNEL
 set -g __agentlearnd_inbox $AGENTLEARND_INBOX
-set -g __agentlearnd_serial 0
 
 # The relay names the exports that are too large to report. Empty locals then keep them out of the listing.
 function __agentlearnd_hide
@@ -89,30 +88,29 @@ function __agentlearnd_hint -a key
     test -x $__agentlearnd_launcher[1]; and $__agentlearnd_launcher hint $key >/dev/tty 2>/dev/null
 end
 
-# __agentlearnd_send KIND FIELD...: a record and its mark.
-function __agentlearnd_send -a kind
+# __agentlearnd_send NUMBER KIND FIELD...: a record and its mark. A command substitution costs more than all of it.
+function __agentlearnd_send -a number kind
     # A redirection would create a missing file, and wait for a dead reader. A path in /proc goes when its reader does.
     test -p $__agentlearnd_channel; or return
-    if test $__agentlearnd_mode = direct
-        __agentlearnd_wake_helper; or return
-    end
-    set -g __agentlearnd_serial (math $__agentlearnd_serial + 1)
+    set -q __agentlearnd_relay; or __agentlearnd_wake_helper; or return
     set -l uptime # No builtin tells the time.
     test -r /proc/uptime; and read uptime </proc/uptime
-    begin
-        printf '%s\0' "<$__agentlearnd_session" shell=fish key=$fish_pid.$__agentlearnd_serial cwd=$PWD "uptime=$uptime" \
-            kind=$argv[1] $argv[2..]
-        printf exports=
-        if test $kind = end
-            for name in $__agentlearnd_hidden
-                set -fu $name
-            end
-            set -xL
+    set -l fields "<$__agentlearnd_session" shell=fish key=$fish_pid.$number cwd=$PWD "uptime=$uptime" kind=$kind $argv[3..]
+    if test $kind = start
+        printf '%s\0' $fields "$__agentlearnd_session>" >>$__agentlearnd_channel
+    else
+        for name in $__agentlearnd_hidden
+            set -fu $name
         end
-        printf '\0%s>\0' $__agentlearnd_session
-    end >>$__agentlearnd_channel
-    test $__agentlearnd_mode = direct
-    or printf '\e]7770;%s;%s\a' $__agentlearnd_session $fish_pid.$__agentlearnd_serial >/dev/tty
+        begin
+            printf '%s\0' $fields
+            echo -n exports=
+            set -xL
+            printf '\0%s>\0' $__agentlearnd_session
+        end >>$__agentlearnd_channel
+    end
+    not set -q __agentlearnd_relay
+    or printf '\e]7770;%s;%s\a' $__agentlearnd_session $fish_pid.$number >/dev/tty
 end
 
 function __agentlearnd_run_inbox --on-event fish_prompt
@@ -125,35 +123,39 @@ end
 
 function __agentlearnd_baseline --on-event fish_prompt
     functions -e __agentlearnd_baseline
-    __agentlearnd_send end first=1 "disable=$AGENTLEARND_DISABLE"
+    __agentlearnd_send 1 end first=1 "disable=$AGENTLEARND_DISABLE"
 end
 
 function __agentlearnd_preexec --on-event fish_preexec
     # An alias is a function whose description holds its definition. It may name another.
-    set -l aliases ''
-    set -l names (string match -rag -- '(?:^|[;&|\n])\s*([\w.-]+)' $argv[1])
+    set -l aliases \n
+    set -l seen
+    set -l names
+    string match -qra -- '(?:^|[;&|\n])\s*(?<names>[\w.-]+)' $argv[1]
     while set -q names[1]
         if functions -q -- $names[1]
             set -l description (functions --details --verbose -- $names[1])[5]
-            if string match -q 'alias *' -- $description; and not contains -- $description $aliases
-                set -a aliases $description
+            if string match -q 'alias *' -- $description; and not contains -- $description $seen
+                set -a seen $description
+                set aliases $aliases$description\n
                 set -a names (string match -rg -- '^alias [^ =]+.([\w.-]+)' $description)
             end
         end
         set -e names[1]
     end
     set -g AGENTLEARND_LINES 1
-    __agentlearnd_send start "text=$argv[1]" "aliases=$(printf '%s\n' $aliases)"
+    __agentlearnd_send s$status_generation start "text=$argv[1]" "aliases=$aliases"
 end
 
 function __agentlearnd_postexec --on-event fish_postexec
     set -l statuses $status $pipestatus
+    set -l number e$status_generation
     set -g AGENTLEARND_LINES 0
-    __agentlearnd_run_inbox
+    test -s $__agentlearnd_inbox; and __agentlearnd_run_inbox
     set -l waits
-    test $__agentlearnd_mode = direct; and string match -qv 0 $statuses; and set waits 1
-    __agentlearnd_send end status=$statuses[1] "pipestatus=$statuses[2..]" "duration=$CMD_DURATION" "waits=$waits" \
-        "disable=$AGENTLEARND_DISABLE" "no_color=$NO_COLOR"
-    and test -n "$waits"
-    and __agentlearnd_hint $fish_pid.$__agentlearnd_serial
+    not set -q __agentlearnd_relay; and string match -qv 0 $statuses; and set waits 1
+    __agentlearnd_send $number end status=$statuses[1] "pipestatus=$statuses[2..]" "duration=$CMD_DURATION" \
+        "waits=$waits" "disable=$AGENTLEARND_DISABLE" "no_color=$NO_COLOR"
+    and set -q waits[1]
+    and __agentlearnd_hint $fish_pid.$number
 end

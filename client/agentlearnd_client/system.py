@@ -100,14 +100,14 @@ def exit_handle(pid: int) -> int | None:
         return None
 
 
-def widen_pipe(fd: int, size: int) -> None:
+def widen_pipe(fd: int, size: int) -> int:
+    """Returns the new size, or 0 if it stays as it was."""
     import fcntl
 
-    if IS_LINUX:
-        try:
-            fcntl.fcntl(fd, fcntl.F_SETPIPE_SZ, size)
-        except OSError:  # It is past the user's allowance.
-            return
+    try:
+        return fcntl.fcntl(fd, fcntl.F_SETPIPE_SZ, size) if IS_LINUX else 0
+    except OSError:  # It is past the user's allowance.
+        return 0
 
 
 def adopt_orphans() -> bool:

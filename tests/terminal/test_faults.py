@@ -154,6 +154,7 @@ def test_a_hook_never_creates_a_file(start, user, shell, portable):
 
 def test_once_its_files_are_removed_a_terminal_starts_no_daemon(served):
     with open_shell(served, "bash") as terminal:
+        terminal.run("true")  # A terminal that is still opening starts one.
         served.stop_daemon()
         shutil.rmtree(served.data)
         terminal.run("ls nothing")

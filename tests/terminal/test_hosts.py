@@ -134,3 +134,10 @@ def test_a_stopped_helper_blocks_nothing_and_loses_nothing(start, recorder, shel
     wait_for(lambda: "stopped" in Path(f"/proc/{helper}/status").read_text())
     terminal.run("ls nothing")
     assert recorder.report("ls nothing")["output_seen"] is False
+
+
+def test_what_a_line_editor_keeps_for_itself_is_no_change_of_a_variable(start, recorder):
+    notes = "notes() { export BLE_COMMAND_ID=$((++n)) READLINE_POINT=$n LAST=$(history 1 | cut -c8-); }"
+    terminal = start("bash", after=f"{notes}; PROMPT_COMMAND=notes")
+    terminal.run("export REGION=north")
+    assert recorder.report("export REGION=north")["env"] == {"REGION": "north"}

@@ -1,8 +1,14 @@
 """Reads the shells' own listings of exports and aliases, and says what changed."""
 
 MAX_VALUE_CHARS = 8192
-_BOOKKEEPING = "PWD OLDPWD _ SHLVL LINES COLUMNS PS0 PS1 PROMPT_COMMAND HISTCONTROL CMD_DURATION LS_COLORS".split()
-_BOOKKEEPING_PREFIXES = ("DIRENV_", "__", "AGENTLEARND_", "STARSHIP_", "ATUIN_", "_ZO_", "_P9K_", "MCFLY_", "POSH_")
+# What shells, line editors, prompts and terminals keep for themselves.
+_BOOKKEEPING = """PWD OLDPWD _ SHLVL LINES COLUMNS PS0 PS1 PS2 PROMPT_COMMAND HISTCONTROL HISTCMD LINENO BASH_COMMAND
+CMD_DURATION LS_COLORS""".split()
+_BOOKKEEPING_PREFIXES = (
+    *("__", "AGENTLEARND_", "READLINE_", "BLE_", "_ble_", "ble_", "bleopt_"),
+    *("DIRENV_", "STARSHIP_", "ATUIN_", "_ZO_", "_P9K_", "MCFLY_", "POSH_"),
+    *("VSCODE_", "_INTELLIJ_", "KITTY_", "GHOSTTY_", "WEZTERM_", "ITERM_"),
+)
 # When one of these changes, a tool has set the variables from a prompt hook of its own.
 _TOOL_STATE = ("DIRENV_DIFF", "__MISE_DIFF")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "e": "\x1b", "E": "\x1b", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
@@ -43,7 +49,7 @@ def changes(before: str, after: str, shell: str, command: str) -> dict[str, str 
         if name in _BOOKKEEPING or name.startswith(_BOOKKEEPING_PREFIXES) or size > MAX_VALUE_CHARS:
             continue
         changed[name] = _value(name, new[name], shell) if name in new else None
-    return changed
+    return {name: value for name, value in changed.items() if value != command}  # Some prompts note the last line.
 
 
 def too_large(listing: str, shell: str) -> list[str]:

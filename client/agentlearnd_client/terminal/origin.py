@@ -7,7 +7,6 @@ the order of output against another channel.
 
 import os
 import stat
-from itertools import pairwise
 
 _RC_OPTIONS = ("--rcfile", "--init-file", "-rcfile", "-init-file")
 _PLAIN_OPTIONS = (*_RC_OPTIONS, "-i", "-l", "-il", "-li", "--login", "--interactive", "--noprofile")
@@ -43,7 +42,7 @@ class Origin:
 
     def _can_be_repeated(self) -> bool:
         """False when the twin would not find its set-up: a pipe is read once, and some rc files delete themselves."""
-        files = [value for option, value in pairwise(self.argv) if option in _RC_OPTIONS]
+        files = [value for option, value in _pairs(self.argv) if option in _RC_OPTIONS]
         return (
             os.access(self.program, os.X_OK)
             and all(os.path.isfile(os.path.expanduser(file)) and not file.startswith("/dev/") for file in files)
@@ -106,7 +105,7 @@ def of_shell(pid: int, program: str, locale: str) -> Origin:
     with os.popen(f"ps -o args= -p {pid}") as ps:
         argv = ps.read().split()
     # ps loses the quoting, so only plain options can be repeated.
-    if not argv or not all(word in _PLAIN_OPTIONS or option in _RC_OPTIONS for option, word in pairwise(argv)):
+    if not argv or not all(word in _PLAIN_OPTIONS or option in _RC_OPTIONS for option, word in _pairs(argv)):
         program = ""
     env = dict(os.environ)
     if any(name in env for name in _INJECTION_MARKS):
@@ -127,6 +126,11 @@ def own_environment() -> dict[str, str]:
 def words(pid: int, file: str) -> list[str]:
     with open(f"/proc/{pid}/{file}", "rb") as source:
         return os.fsdecode(source.read()).split("\0")[:-1]
+
+
+def _pairs(argv: list[str]) -> list[tuple[str, str]]:
+    """`itertools.pairwise`, whose import the first prompt would wait for."""
+    return [(argv[index - 1], argv[index]) for index in range(1, len(argv))]
 
 
 def _environment(pid: int) -> dict[str, str]:

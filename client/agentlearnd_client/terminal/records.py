@@ -1,6 +1,6 @@
 """Reads what the hooks write to the FIFO: `<SESSION`, then `name=value` fields, then `SESSION>`, each ended by NUL.
 
-Every record has `kind` (start or end), `shell` (its name), `key` (PID.SERIAL, which its mark repeats) and `cwd`.
+Every record has `kind` (start or end), `shell` (its name), `key` (PID.NUMBER, which its mark repeats) and `cwd`.
 """
 
 import os
@@ -10,6 +10,7 @@ from agentlearnd_client import system
 from agentlearnd_client.terminal.tty import read
 
 MAX_RECORD_BYTES = 8 << 20
+PIPE_BYTES = 1 << 19  # so that a large environment is written without a wait
 MAX_WAITING = 1000
 UPTIME_TICK_S = 0.01
 
@@ -65,7 +66,12 @@ class Records:
         self.waiting: list[Record] = []
         self._opening, self._closing = f"<{session}\0".encode(), f"\0{session}>\0".encode()
         self._buffer = bytearray()
-        system.widen_pipe(fd, 1 << 19)  # So that a large environment is written without a wait.
+        self._capacity, self._last_size = system.widen_pipe(fd, PIPE_BYTES), 0
+
+    @property
+    def has_room(self) -> bool:
+        """Whether another record like the last can be written while no one reads."""
+        return self._last_size < self._capacity // 4
 
     def drain(self) -> None:
         while data := read(self.fd):
@@ -88,5 +94,6 @@ class Records:
         return taken
 
     def _add(self, body: bytes) -> None:
+        self._last_size = len(body)
         self.waiting.append(Record(**dict(field.partition("=")[::2] for field in os.fsdecode(body).split("\0"))))
         del self.waiting[:-MAX_WAITING]

@@ -89,8 +89,8 @@ class Relay(Pump):
         timeout = HALF_MARK_WAIT_S if expects_rest else None
         if self._record_under_way:  # A shell writes it a line at a time, and its mark will wake us.
             timeout = RECORD_WAIT_S
-        else:
-            readers.append(self._records.fd)
+        elif not (self._observer and self._title.has_just_started and self._records.has_room):
+            readers.append(self._records.fd)  # A quick command's record is read at its mark, which saves a turn.
         if self._observer:
             try:
                 readable, writable = self._observer.wait(readers, writers, timeout)

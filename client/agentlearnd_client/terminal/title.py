@@ -56,6 +56,11 @@ class Title:
                 directory = self._directory  # It has gone, or is another user's.
             self._follow(directory, leader)
 
+    @property
+    def has_just_started(self) -> bool:
+        """Whether a command is running whose first look is yet to come."""
+        return self._next_look is not None and not self._looks
+
     def has_missed_prompt(self) -> bool:
         """Whether the shell's line editor is reading, though the last command has not been seen to end."""
         is_editing = self._next_look is not None and not self._pty.local_modes() & termios.ICANON

@@ -3,7 +3,6 @@
 import _signal as signal  # type: ignore[import-not-found]  # `signal` imports `enum`, which costs 3 ms.
 import fcntl
 import os
-import select
 import sys
 import termios
 
@@ -93,6 +92,8 @@ class Pty:
             os._exit(127)
 
     def type_silently(self, typed: bytes) -> None:
+        import select  # Not before the inner shell has started, if it can be helped.
+
         modes = termios.tcgetattr(self.slave)
         termios.tcsetattr(self.slave, termios.TCSANOW, [*modes[:LFLAG], modes[LFLAG] & ~termios.ECHO, *modes[4:]])
         os.write(self.master, typed)
