@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agentlearnd.core.diagnosis import FINGERPRINT_PREFIX, ranking, refingerprint, shows_error, verdict_of
+from agentlearnd.core.diagnosis import FINGERPRINT_PREFIX, refingerprint, scoring, shows_error, verdict_of
 from agentlearnd.core.diagnosis.family import Rule
 from tests.support.causes import cause_of
 from tests.support.secrets import SECRETS
@@ -154,7 +154,7 @@ def test_a_rule_that_crashes_is_isolated(monkeypatch):
         raise IndexError
 
     for rule in (Rule("", crash), Rule("", 6, crash)):
-        monkeypatch.setattr(ranking, "_RULES", [rule] * len(ranking._RULES))
+        monkeypatch.setattr(scoring, "_RULES", [rule] * len(scoring._RULES))
         assert cause_of("starting\npanic: cannot open 'a.db'").error == "panic: cannot open 'a.db'"
 
 

@@ -22,9 +22,10 @@ from agentlearnd.core.diagnosis.message import (
     with_asides,
 )
 from agentlearnd.core.diagnosis.paths import named_paths
-from agentlearnd.core.diagnosis.ranking import Candidate, candidates
+from agentlearnd.core.diagnosis.ranking import candidates
 from agentlearnd.core.diagnosis.reading import typed
 from agentlearnd.core.diagnosis.remarks import remark_above, remark_at, remarks_in
+from agentlearnd.core.diagnosis.scoring import Candidate
 from agentlearnd.core.diagnosis.silence import NO_ERROR_SHOWN, silent_fingerprint
 from agentlearnd.core.diagnosis.suggestions import suggested_in
 from agentlearnd.core.diagnosis.verdict import shows_error, verdict_of

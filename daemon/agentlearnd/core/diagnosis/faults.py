@@ -20,6 +20,7 @@ _ABSENT = (
 )
 _EXPECTATION = r"\b(?:should|expect(?:ed|s|ing)?|want(?:ed)?|got|not equal)\b"
 _NAMES = r"""(?<!\w)['"`‘“][^\s'"`’”]{1,200}['"`’”]|[\w.@~-]*/[\w./@-]+"""
+_SAID_BY_A_TEST = r"\S+:\d+: |(?:Error|Messages): |.*\b(?:FAIL(?:ED)?|failed)\b"  # and not by its runner
 _COMPILED_OR_THROWN = r"\w:\d+:\d+|\w(?:Error|Exception)\b|^panic:|panicked at"
 _SOURCE_LINE = (
     r"\.(?:[cm]?[jt]sx?|py|rb|php|p[lm]|lua|go|rs|java|kt|scala|exs?|erl|hs|ml|[ch]|cc|[ch]pp|cs|swift|zig|nim|dart"
@@ -150,7 +151,7 @@ def fault_of(error: str, said: str, subject: Subject, *, by_rule: Fault | None, 
         return Fault.MISSING if fault is Fault.MISSING and subject.thing in {*_INSTALLED, Thing.FILE} else by_rule
     if fault:
         return fault
-    if in_test and not regex(_COMPILED_OR_THROWN).search(error):
+    if in_test and regex(_SAID_BY_A_TEST).match(error) and not regex(_COMPILED_OR_THROWN).search(error):
         return Fault.ASSERTION
     if regex(_SOURCE_LINE).search(error) and not regex(r"panicked at|^\w+:error:").search(error):
         return Fault.ASSERTION if regex(r"_test\.\w+:\d+: ").search(error) else Fault.CODE

@@ -13,7 +13,7 @@ from agentlearnd.core.diagnosis.identity import (
 )
 from agentlearnd.core.diagnosis.joining import joined, lacks_reason, with_deepest_cause, with_test_name
 from agentlearnd.core.diagnosis.lines import Kind, Line, Output
-from agentlearnd.core.diagnosis.ranking import Candidate, isolated
+from agentlearnd.core.diagnosis.scoring import Candidate, isolated
 from agentlearnd.core.diagnosis.wording import Trait, has_subject, only_fails, traits
 from agentlearnd.core.diagnosis.wrapping import sentence, sentence_start
 from agentlearnd.core.redaction import Redactor

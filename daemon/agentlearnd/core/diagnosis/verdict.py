@@ -4,7 +4,8 @@ from agentlearnd.core.diagnosis.families import FAMILIES
 from agentlearnd.core.diagnosis.family import SUMMARY
 from agentlearnd.core.diagnosis.harmless import Harmless
 from agentlearnd.core.diagnosis.lines import Kind, Line, Output
-from agentlearnd.core.diagnosis.ranking import Candidate, candidates
+from agentlearnd.core.diagnosis.ranking import candidates
+from agentlearnd.core.diagnosis.scoring import Candidate
 from agentlearnd.core.diagnosis.wording import JUDGED_CHARS, Trait, traits
 from agentlearnd.core.events import Verdict
 from agentlearnd.core.text.scanning import regex

@@ -3,7 +3,7 @@
 from agentlearnd.core.diagnosis.family import LAST_WORDS, LIKELY, STATEMENT
 from agentlearnd.core.diagnosis.identity import BECAUSE, CAUSED_BY, bare, essence
 from agentlearnd.core.diagnosis.lines import Kind, Output
-from agentlearnd.core.diagnosis.ranking import Candidate
+from agentlearnd.core.diagnosis.scoring import Candidate
 from agentlearnd.core.diagnosis.standing import Standing
 from agentlearnd.core.diagnosis.wording import Trait, is_generic, is_progress, only_fails, particular_words, traits
 from agentlearnd.core.text.scanning import compiled
