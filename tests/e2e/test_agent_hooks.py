@@ -27,6 +27,7 @@ LISTING = {
     "codex": Tool("exec", "text(await tools.mcp__agentlearnd__list_gotchas({}))"),
     "opencode": Tool("agentlearnd_list_gotchas", {}),
     "gemini": Tool("mcp_agentlearnd_list_gotchas", {}),
+    "copilot": Tool("agentlearnd-list_gotchas", {}),
 }
 
 
@@ -35,7 +36,7 @@ def script(harness, test, bad_edit):
     read = Tool("Read", {"file_path": str(bad_edit.path)}) if harness == "claude-code" else Shell("cat app.conf")
 
     def ask_until_answered(request):
-        if "track_record" in request.text:
+        if "track_record" in request.text or harness not in LISTING:  # pi has no MCP.
             return Say("Found it.")
         time.sleep(0.3)  # between polls
         return LISTING[harness]
