@@ -32,6 +32,7 @@ code other email | KeyError: 'email'
 code symbol timeout | NameError: name 'timeout' is not defined
 code symbol forbidden | ./main.go:3:30: undefined: forbidden
 style other os | ./util.py:1:1: F401 'os' imported but unused
+missing other  | error: no way to draw charts. You need to install a backend.
 transient other  | curl: (22) The requested URL returned error: 503
 version other  | error Your lockfile needs to be updated.
 """

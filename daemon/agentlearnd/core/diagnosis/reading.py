@@ -18,6 +18,7 @@ from agentlearnd.core.text.scanning import regex
 
 _MASK = "SOME_NAME"
 _RAISED_IN = r"(?<=\d):in [`'][^']*'"  # the method, which is part of the location
+_ASKS_TO_INSTALL = r"(?i)\b(?:need to|have to|please|must|try) install"
 _NAMED_TEST = f"{ASIDE}test "
 
 
@@ -35,6 +36,8 @@ def typed(cause: Cause, message: str, remark: Remark | None, test: str) -> Cause
     fault = fault_of(own, said, subject, by_rule=fault_behind(remark, own) if remark else None, in_test=bool(test))
     if fault is Fault.ASSERTION and test and subject.thing is not Thing.TEST:
         subject = Subject(test, Thing.TEST)
+    if fault is Fault.OTHER and regex(_ASKS_TO_INSTALL).search(cause.evidence):
+        fault = Fault.MISSING
     if formatters_complaint(own):
         fault, subject = Fault.STYLE, subject if subject.thing is Thing.FILE else Subject()
     if subject.thing is Thing.VARIABLE and _is_key_of_plain_mapping(own, cause.evidence):
