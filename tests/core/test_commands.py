@@ -3,10 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentlearnd.core.commands import parse_line
-from agentlearnd.core.commands.goals import Goal, match
+from agentlearnd.core.commands.goals import Goal
+from agentlearnd.core.commands.same_work import match
+from agentlearnd.core.diagnosis.cause import Cause
 from agentlearnd.core.events import CommandFinished
 from agentlearnd.core.learning.runs import read_run
 from agentlearnd.core.redaction import Redactor
+
+BROKE = Cause(error="it broke", fingerprint="", evidence="")
 
 
 def goal(text):
@@ -97,7 +101,7 @@ def test_effects(line, effect):
     ],
 )
 def test_the_same_or_a_wider_goal(failed, later, added):
-    assert match(goal(failed), goal(later), "it broke").added == added
+    assert match(goal(failed), goal(later), BROKE).added == added
 
 
 @pytest.mark.parametrize(
@@ -124,7 +128,7 @@ def test_the_same_or_a_wider_goal(failed, later, added):
     ],
 )
 def test_less_work_or_other_work(failed, later):
-    assert match(goal(failed), goal(later), "it broke") is None
+    assert match(goal(failed), goal(later), BROKE) is None
 
 
 @pytest.mark.parametrize(
@@ -160,5 +164,5 @@ PIECES = (
 def test_any_line_can_be_read_and_is_its_own_goal(line, code):
     event = CommandFinished(session="a", cwd="/p", at=1, command=line, exit_code=code, output="error: x")
     found = read_run(event, "/p", Redactor()).focus.goal
-    difference = match(found, found, "error: x")
+    difference = match(found, found, BROKE)
     assert (difference.added, difference.removed) == ((), ())

@@ -61,7 +61,7 @@ def test_every_pattern_compiles():
 
 
 def test_no_row_hides_a_fact_of_another():
-    adding_up = {"names", "roles", "variables", "valued", "launchers", "uses"}
+    adding_up = {"names", "roles", "purposes", "variables", "valued", "launchers", "uses"}
     single = [fact.name for fact in fields(Tool) if fact.name not in adding_up]
     stated = [(name, fact) for row in ROWS for name in row.names.split() for fact in single if getattr(row, fact)]
     assert [pair for pair in set(stated) if stated.count(pair) > 1] == []

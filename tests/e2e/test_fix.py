@@ -138,17 +138,15 @@ def test_the_rerun_has_the_new_variables_and_directory_and_a_plain_shell_is_told
     assert after.stdout == "a b; $x 1 web\n"
 
 
-def test_a_line_that_was_corrected_for_another_command_is_not_run(bench):
-    write_files(bench.root, {"other.sh": "touch ran\n"})
-    bench.hint(RerunStep(command="sh other.sh --init", added=("--init",)), command="sh other.sh")
+def test_a_changed_line_is_carried_over_to_another_and_then_needs_a_typed_yes(bench):
+    write_files(bench.root, {"mark.sh": 'touch "$@"\n'})
+    step = RerunStep(command="sh mark.sh -m old", added=("-m",))
+    bench.hint(step, failed="sh mark.sh old", command="sh mark.sh old")
+    assert bench.user.report(bench.root, "sh mark.sh new", 1, ERROR, session="b")["fix"] == "sh mark.sh -m new"
     done = bench.fix("--yes")
-    assert "this time another command failed. Make the same change to `sh check.sh`" in done.stdout
-    assert (done.returncode, bench.has("ran"), bench.counts()) == (1, False, (0, 0))
-
-    for command, offers_fix in (("sh check.sh", False), ("sh other.sh 2>&1 | tail", True)):
-        said = bench.user.call("report", command=command, exit_code=1, output=ERROR, cwd=bench.root, session=command)
-        assert ("`agentlearnd fix` applies it" in said["message"][1]) == offers_fix
-    assert (bench.fix("--yes").returncode, bench.has("ran")) == (0, True)
+    assert (done.returncode, bench.has("new")) == (1, False)
+    done = bench.fix(input="yes\n")
+    assert (done.returncode, bench.has("new"), bench.has("old")) == (0, True, False), done.stderr
 
 
 def test_fix_wrong_and_why_are_about_this_terminals_failure(bench):

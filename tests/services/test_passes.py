@@ -102,8 +102,8 @@ async def test_a_hint_points_out_what_changed_in_a_long_line(desk):
     error = "a.cpp:5:16: error: 'span' is not a member of 'std'"
     await desk.run("g++ -Wall a.cpp -o a", 1, error)
     await desk.run("g++ -std=c++20 -Wall a.cpp -o a")
-    answer = await desk.run("g++ -c b.cpp", 1, error)
-    assert answer.message[0].endswith("g++ -std=c++20 -Wall a.cpp -o a")
+    answer = await desk.run("g++ -Wall -c b.cpp", 1, error)
+    assert answer.message[0].endswith("g++ -std=c++20 -Wall -c b.cpp")
     assert answer.message[1].startswith("new: -std=c++20 · ")
 
 

@@ -1,7 +1,7 @@
 """Gotchas, and their full-text index."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -84,9 +84,10 @@ def with_key_elsewhere(db: Db, project: str, key: str, now: float) -> list[Gotch
     return _select(db, f"WHERE number IN ({numbers}) AND scope = 'user' AND retires_at > ?", [key, project, now])
 
 
-def has_key(db: Db, key: str) -> bool:
+def has_any_key(db: Db, keys: Sequence[str]) -> bool:
     """In any project."""
-    return db.execute("SELECT 1 FROM gotcha_keys WHERE key = ?", (key,)).fetchone() is not None
+    marks = ", ".join("?" * len(keys))
+    return db.execute(f"SELECT 1 FROM gotcha_keys WHERE key IN ({marks}) LIMIT 1", keys).fetchone() is not None
 
 
 def guesses(db: Db) -> list[Gotcha]:

@@ -76,7 +76,7 @@ def arguments_of(call: Call, operands: Collection[str] = ()) -> Arguments:
             options.append(word)
         elif not word.startswith("-") or word == "-":
             targets.append(word)
-        elif _REHEARSES.fullmatch(name) or _rehearses(call, word):
+        elif (_REHEARSES.fullmatch(name) and name not in tool.valued.split()) or _rehearses(call, word):
             rehearsals.add(word)
         else:
             option = _with_value(call, word, words, operands)
@@ -125,10 +125,11 @@ def _takes(call: Call, option: str, following: str, operands: Collection[str]) -
         return False
     if option in tool_named(call.tool).flags.split() or _TAKES_NO_VALUE.fullmatch(option):
         return False
+    is_an_operand = following in operands or posixpath.normpath(following) in operands
     if _selects(call, option):
-        return True
+        return not (is_an_operand and is_path(following))
     is_test_folder = call.effect is Effect.CHECK and _TEST_FOLDER.match(following)
-    return following not in operands and not is_test_folder
+    return not is_an_operand and not is_test_folder
 
 
 def _plain_targets(call: Call, targets: list[str]) -> tuple[str, ...]:

@@ -33,6 +33,7 @@ class Simple:
     start: int
     end: int
     words: list[str] = field(default_factory=list)
+    spans: list[tuple[int, int]] = field(default_factory=list)  # of each word, as it was typed
     inputs: list[str] = field(default_factory=list)
     outputs: list[str] = field(default_factory=list)
     heredoc: bool = False
@@ -127,6 +128,7 @@ def _flatten(root: Node, source: bytes) -> list[Token]:
                     _redirect(last, part, source)
                 else:
                     last.words.append("test" if kind == "test_command" else _word(part, source))
+                    last.spans.append(part.byte_range)
         elif kind.endswith("_redirect"):
             if last is None or node.prev_sibling is None:  # A command of its own, which empties a file.
                 last = Simple(node.start_byte, node.end_byte, block=block)
@@ -148,6 +150,7 @@ def _redirect(command: Simple, node: Node, source: bytes) -> None:
         return
     target, *rest = [_word(part, source) for part in node.children_by_field_name("destination")] or [""]
     command.words += rest
+    command.spans += [part.byte_range for part in node.children_by_field_name("destination")[1:]]
     operator = "".join(_word(part, source) for part in node.children if not part.is_named or "descriptor" in part.type)
     if operator == "<":
         command.inputs.append(target)

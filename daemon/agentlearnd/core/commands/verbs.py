@@ -47,8 +47,8 @@ _BEGINS_A_CHANGE = re.compile(r"(collect|load|create|compile|make|mk|update|publ
 _SHOWS = re.compile(r"(show|list|print|diff|ls|which)[a-z]{3,}|[a-z]{2,}(info|stat|tree|which|version)")
 
 _LOOK_OPTION = re.compile(
-    r"--?(list|show|print|dump|info|status|query|describe|explain|dry-?run|collect-only|noout|syntax-check|check|count"
-    r"|find|plan|trace)(\b|[A-Z]|version).*"
+    r"--?(list|show|print|dump|info|status|query|describe|explain|dry-?run|collect-only|noout|syntax-check|check"
+    r"|count$|find|plan|trace)(\b|[A-Z]|version).*"
 )
 _CHANGE_OPTION = re.compile(
     r"--?(fix|write|update|gen|generate|import|install|init|create|add|set|daemon|daemonize|clear|quick-gen|refresh"

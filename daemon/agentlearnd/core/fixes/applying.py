@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Sequence
 
 from agentlearnd.core.commands import Call, parse_line
-from agentlearnd.core.commands.goals import Goal, match
+from agentlearnd.core.commands.goals import Goal
 from agentlearnd.core.fixes.advice import vetted
 from agentlearnd.core.fixes.shell_text import with_root
 from agentlearnd.core.fixes.steps import DirectoryStep, NoteStep, PatchStep, RerunStep, RunStep, Step, VariableStep
@@ -45,17 +45,16 @@ def can_apply(steps: Sequence[Step]) -> bool:
 
 
 def suited_steps(gotcha: Gotcha, failed: Goal, root: str, *, universal: bool) -> tuple[Step, ...]:
-    """A corrected line becomes advice when it would not do the work of the call that failed this time."""
+    """A changed line is run only in place of the line that it was made for. For any other it is advice."""
     if not gotcha.command or not gotcha.steps or not isinstance(last := gotcha.steps[-1], RerunStep):
         return gotcha.steps
-    directory = failed.directory if universal else gotcha.cwd
-    wrong, right = call_in(gotcha.command, root), call_in(last.command, root)
-    is_same = (failed.call.text, failed.inside) == (wrong.text, directory)
-    if is_same or match(failed, Goal(right, directory), gotcha.error):
+    wrong = call_in(last.replaces or gotcha.command, root)
+    is_same_place = universal or bool(last.replaces) or failed.inside == gotcha.cwd
+    if is_same_place and (failed.call.launch, failed.call.words) == (wrong.launch, wrong.words):
         return gotcha.steps
-    where = f" in {failed.directory}" * (failed.directory != directory)
+    where = "" if is_same_place else f" in {failed.directory}"
     advice = (
-        f"`{wrong.text}` was corrected to `{right.text}`, but this time another command failed. "
+        f"`{wrong.text}` was corrected to `{call_in(last.command, root).text}`, but this time another command failed. "
         f"Make the same change to `{failed.call.text}`{where}."
     )
     return (*gotcha.steps[:-1], NoteStep(text=advice))

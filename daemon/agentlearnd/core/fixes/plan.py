@@ -61,14 +61,15 @@ class Fix:
     def rerun_directory(self) -> str:
         moves = [step.path for step in self.automatic if isinstance(step, DirectoryStep)]
         # The paths in a corrected line start from where that line ran.
-        return moves[-1] if moves else self.gotcha.cwd if self.corrected and not self.universal else self.cwd
+        is_as_stored = self.corrected is not None and not self.corrected.replaces and not self.universal
+        return moves[-1] if moves else self.gotcha.cwd if is_as_stored else self.cwd
 
     @property
     def doubts(self) -> list[str]:
         """The reasons for a typed yes that lie in where it comes from."""
         found = [_FOREIGN[self.gotcha.origin]] if self.gotcha.origin in _FOREIGN else []
         if self.is_filled:
-            found.append("it was filled in from the command's output, and you have never run it in this form")
+            found.append("it was filled in from the command or its output, and you have never run it in this form")
         return found
 
     def with_steps(self, steps: Sequence[Step]) -> "Fix":

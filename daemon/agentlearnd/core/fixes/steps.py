@@ -71,6 +71,7 @@ class RerunStep:
     command: str
     added: tuple[str, ...] = ()  # the words that the failing line lacked
     removed: tuple[str, ...] = ()
+    replaces: str = field(default="", repr=False, compare=False)  # in a hint, the line that it was fitted to
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

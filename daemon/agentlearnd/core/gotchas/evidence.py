@@ -68,9 +68,9 @@ def is_proven(gotcha: Gotcha, now: float) -> bool:
     return gotcha.occurrences >= MIN_PROVEN_OCCURRENCES and _stands(gotcha, now)
 
 
-def is_warned_of(correction: Gotcha, now: float) -> bool:
+def is_warned_of(gotcha: Gotcha, now: float) -> bool:
     """Whether the line that it corrects has failed twice, and has not passed since."""
-    return correction.occurrences + correction.hinted >= MIN_PROVEN_OCCURRENCES and _stands(correction, now)
+    return gotcha.occurrences + gotcha.hinted >= MIN_PROVEN_OCCURRENCES and _stands(gotcha, now)
 
 
 def _stands(gotcha: Gotcha, now: float) -> bool:

@@ -2,12 +2,15 @@
 
 from agentlearnd.core.commands import Call, parse_line
 from agentlearnd.core.commands.footprint import footprint_of
+from agentlearnd.core.commands.straying import strayed_path
 from agentlearnd.core.diagnosis.cause import Cause, Fault, Thing
 from agentlearnd.core.fixes.steps import RerunStep, RunStep
 from agentlearnd.core.gotchas.gotcha import Gotcha
 
 # A fix that installs whatever the project declares.
 INSTALLS_DECLARED = "installs"
+# A fix for a path that was spelled from further up than the shell's directory.
+STRAYED = "strayed"
 # Whichever tool says that one of these is missing, it is the same fault.
 _SAME_IN_ANY_WORDS = (Thing.PROGRAM, Thing.VARIABLE, Thing.PACKAGE)
 
@@ -26,6 +29,9 @@ def keys_of(gotcha: Gotcha) -> list[str]:
         keys.append(unseen_key(gotcha.goal))
     if any(isinstance(step, RerunStep) for step in gotcha.steps):
         keys.append(line_key(parse_line(gotcha.command).main))
+        keys.append(_rejected_key_of(gotcha))
+    if gotcha.cwd != "." and strayed_path(parse_line(gotcha.command).main.words, gotcha.cwd, gotcha.subject):
+        keys.append(STRAYED)
     return [key for key in keys if key]
 
 
@@ -56,8 +62,21 @@ def unseen_key(goal: str) -> str:
 
 
 def line_key(call: Call) -> str:
-    """For a fix that corrects this very line."""
+    """For a fix that changes this very line."""
     return f"line {' '.join(call.text.split())}"
+
+
+def rejected_key(word: str, tool: str) -> str:
+    """For a line that does without a missing program, or without an option or verb that `tool` does not know."""
+    return f"rejected {tool} {word.lstrip('-')}"
+
+
+def _rejected_key_of(gotcha: Gotcha) -> str:
+    if (gotcha.fault, gotcha.thing) == (Fault.MISSING, Thing.PROGRAM):
+        return rejected_key(gotcha.subject, "")
+    if (gotcha.fault, gotcha.thing) == (Fault.USAGE, Thing.OPTION):
+        return rejected_key(gotcha.subject, gotcha.tool)
+    return ""
 
 
 def _installs_declared(gotcha: Gotcha) -> bool:

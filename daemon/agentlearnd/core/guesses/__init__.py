@@ -6,13 +6,15 @@ shown, if not before.
 
 from collections.abc import Callable, Iterable
 
-from agentlearnd.core.guesses import borrowing, patterns, pointers
+from agentlearnd.core.guesses import borrowing, patterns, pointers, replacements
 from agentlearnd.core.hints.occasion import Known, Occasion, Offer
 
 Guesser = Callable[[Occasion, Known], Iterable[Offer]]
 
 # The surest first. The first one that has anything to say is heard.
 GUESSERS: tuple[Guesser, ...] = (
+    replacements.of_a_strayed_path,
+    replacements.of_a_rejected_word,
     pointers.to_sourced_file,
     pointers.to_declared_install,
     pointers.to_unseen_failure,

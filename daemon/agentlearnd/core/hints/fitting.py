@@ -1,7 +1,8 @@
 """Fits a stored fix to here and now: its slots filled, what is done left out, and nothing if it has gone stale."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from enum import Enum, auto
 
 from agentlearnd.core import filekinds
@@ -11,9 +12,19 @@ from agentlearnd.core.diagnosis.cause import Fault, Thing
 from agentlearnd.core.fixes.patches import apply_hunks
 from agentlearnd.core.fixes.paths import paths_needed
 from agentlearnd.core.fixes.slots import filled, new_values
-from agentlearnd.core.fixes.steps import ROOT, DirectoryStep, PatchStep, RerunStep, RunStep, Step, VariableStep
+from agentlearnd.core.fixes.steps import (
+    ROOT,
+    DirectoryStep,
+    NoteStep,
+    PatchStep,
+    RerunStep,
+    RunStep,
+    Step,
+    VariableStep,
+)
 from agentlearnd.core.gotchas.gotcha import Gotcha
 from agentlearnd.core.gotchas.scope import work_edits
+from agentlearnd.core.hints.carrying import carried_over
 from agentlearnd.core.hints.occasion import Occasion, Offer
 from agentlearnd.core.learning.merging import includes
 
@@ -30,9 +41,10 @@ def fit(gotcha: Gotcha, occasion: Occasion) -> Offer | None:
     failed = occasion.goal.call if occasion.goal else None
     branch = occasion.files.branch() if gotcha.slots else ""
     values = new_values(gotcha, occasion.cause, failed, branch)
-    steps = None if values is None else filled(gotcha.steps, values)
-    if steps is None:
+    if values is None or (steps := filled(gotcha.steps, values)) is None:
         return None
+    if steps and isinstance(steps[-1], RerunStep):
+        return _fit_changed_line(gotcha, steps[:-1], steps[-1], values, occasion)
     return fit_steps(gotcha, steps, occasion, is_filled=bool(values))
 
 
@@ -59,6 +71,23 @@ def states_of(steps: Sequence[Step], occasion: Occasion) -> list[State]:
         if states[-1] is not State.DONE:
             to_come.append(step)
     return states
+
+
+def _fit_changed_line(
+    gotcha: Gotcha, earlier: Sequence[Step], last: RerunStep, values: Mapping[str, str], occasion: Occasion
+) -> Offer | None:
+    (wrong,) = filled([RerunStep(command=gotcha.command)], values) or [RerunStep(command=gotcha.command)]
+    assert isinstance(wrong, RerunStep)
+    step = carried_over(last, wrong.command, gotcha.cwd, occasion)
+    if step is None and any(isinstance(before, DirectoryStep) for before in earlier):
+        step = NoteStep(text="spell the line's paths from there")
+    is_carried = step is not last
+    if values and not is_carried:
+        step = replace(last, replaces=wrong.command)
+    if step is None or (is_carried and not gotcha.is_listed):
+        return None
+    offer = fit_steps(gotcha, [*earlier, step], occasion, is_filled=is_carried or bool(values))
+    return offer and replace(offer, is_carried=is_carried)
 
 
 def _is_needed_again(one_off: Gotcha, steps: Sequence[Step], states: list[State], occasion: Occasion) -> bool:

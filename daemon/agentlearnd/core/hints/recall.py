@@ -9,6 +9,7 @@ from agentlearnd.core.gotchas.evidence import fell_short_last_time, is_silenced
 from agentlearnd.core.gotchas.gotcha import Gotcha
 from agentlearnd.core.gotchas.keys import lesser_key, subject_key
 from agentlearnd.core.guesses import GUESSERS
+from agentlearnd.core.guesses.replacements import as_a_guess
 from agentlearnd.core.hints.fitting import fit
 from agentlearnd.core.hints.occasion import Known, Occasion, Offer
 from agentlearnd.core.tools import ecosystem_of_tool
@@ -19,7 +20,9 @@ def offers(occasion: Occasion, known: Known) -> list[Offer]:
     if occasion.cause.anonymous:
         return []
     gotchas = [gotcha for gotcha in fixes_seen(occasion, known) if _may_be_offered(gotcha, occasion)]
-    if found := [offer for gotcha in gotchas if (offer := fit(gotcha, occasion))]:
+    fitted = [offer for gotcha in gotchas if (offer := fit(gotcha, occasion))]
+    guesses = (as_a_guess(offer, occasion, known) for offer in fitted)
+    if found := [offer for offer in guesses if offer and _may_be_offered(offer.gotcha, occasion)]:
         return sorted(found, key=_promise, reverse=True)
     for guesser in GUESSERS:
         if found := [offer for offer in guesser(occasion, known) if _may_be_offered(offer.gotcha, occasion)]:
@@ -49,9 +52,10 @@ def _may_be_offered(gotcha: Gotcha, occasion: Occasion) -> bool:
     return gotcha.is_live(occasion.now) and not is_silenced(gotcha)
 
 
-def _promise(offer: Offer) -> tuple[bool, int, bool, float]:
+def _promise(offer: Offer) -> tuple[bool, bool, int, bool, float]:
     """What the checkout shows counts for more than a fix's record, and its latest outcome for more than its total."""
-    return offer.gotcha.pinned, offer.fit, not fell_short_last_time(offer.gotcha), offer.gotcha.rank
+    gotcha = offer.gotcha
+    return gotcha.pinned, not offer.is_carried, offer.fit, not fell_short_last_time(gotcha), gotcha.rank
 
 
 def _is_alike(gotcha: Gotcha, occasion: Occasion) -> bool:

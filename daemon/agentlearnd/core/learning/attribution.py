@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 
 from agentlearnd.core.commands import Effect
-from agentlearnd.core.commands.goals import Goal, Match, match
+from agentlearnd.core.commands.goals import Goal, Match
+from agentlearnd.core.commands.same_work import match
 from agentlearnd.core.diagnosis.cause import Fault
 from agentlearnd.core.fixes.steps import PatchStep, Step
 from agentlearnd.core.learning.candidates import Candidate, gather
@@ -11,10 +12,10 @@ from agentlearnd.core.learning.changes import without_repeats
 from agentlearnd.core.learning.choosing import ENOUGH_FOR_ANOTHER, LIKELY, PLAUSIBLE, Choice, choose
 from agentlearnd.core.learning.closure import Reason, Weighed
 from agentlearnd.core.learning.clues import Clues
-from agentlearnd.core.learning.corrections import Standing, is_asked_for, standing_of
 from agentlearnd.core.learning.journal import Journal
+from agentlearnd.core.learning.options import OptionVerdict, is_asked_for, verdict_on_options
 from agentlearnd.core.learning.pending import Pending
-from agentlearnd.core.learning.reruns import Rival, correction_steps, lasting, reruns
+from agentlearnd.core.learning.reruns import Rival, changed_line_steps, lasting, reruns
 from agentlearnd.core.learning.revisions import switched_revision
 from agentlearnd.core.learning.signals import kinds
 from agentlearnd.core.learning.signals.circumstances import is_a_remedy, is_tied_directly
@@ -45,9 +46,9 @@ def attribute(
     pending, difference = _since_it_got_past(pending, failed, difference)
     if difference.typo:
         return Finding("typo")
-    standing = standing_of(difference, failed, pending.cause)
+    verdict = verdict_on_options(difference, failed, pending.cause)
     candidates = _within_reach(pending, journal, session, redactor)
-    line_changed = standing is Standing.MENDS and bool(difference.added) and not difference.respelled
+    line_changed = verdict is OptionVerdict.MENDS and bool(difference.added) and not difference.respelled
     clues = Clues(pending, candidates, session, line_changed)
     choice = choose(candidates, clues)
 
@@ -58,14 +59,15 @@ def attribute(
         return Finding("left_behind", weighed=choice.weighed())
 
     rival = _rival(choice)
-    if standing is not Standing.MENDS:
-        if rival is Rival.NONE or (standing is Standing.AVOIDS and difference.added):
+    is_alone = verdict is OptionVerdict.MENDS_IF_ALONE and rival is Rival.NONE
+    if verdict is not OptionVerdict.MENDS and not is_alone:
+        if rival is Rival.NONE or (verdict is OptionVerdict.AVOIDS and difference.added):
             return None
         difference = Match(moved=difference.moved)
-    correction = correction_steps(pending, difference, passed, root, rival)
-    if correction:
+    changed_line = changed_line_steps(pending, difference, passed, root, rival)
+    if changed_line:
         choice.chosen = _beside_a_changed_line(choice, difference, clues)
-    return _finding(choice, correction, pending, clues)
+    return _finding(choice, changed_line, pending, clues)
 
 
 def attempts_at(pending: Pending, journal: Journal, root: str, redactor: Redactor) -> tuple[Step, ...]:
@@ -82,7 +84,7 @@ def attempts_at(pending: Pending, journal: Journal, root: str, redactor: Redacto
 
 def _since_it_got_past(pending: Pending, failed: Goal, difference: Match) -> tuple[Pending, Match]:
     """Where the goal went on to another error before it passed, only what was changed by then counts."""
-    progress = pending.got_past_with and match(failed, pending.got_past_with, pending.cause.error)
+    progress = pending.got_past_with and match(failed, pending.got_past_with, pending.cause)
     if not progress:
         return pending, difference
     if progress.added and not progress.respelled and set(progress.added).isdisjoint(difference.added):
@@ -139,11 +141,11 @@ def _beside_a_changed_line(choice: Choice, difference: Match, clues: Clues) -> l
     return kept
 
 
-def _finding(choice: Choice, correction: tuple[Step, ...], pending: Pending, clues: Clues) -> Finding:
+def _finding(choice: Choice, changed_line: tuple[Step, ...], pending: Pending, clues: Clues) -> Finding:
     changes, weighed = choice.with_needs(), choice.weighed()
     if len(changes) > MAX_STEPS:
         return Finding("unattributed", weighed=weighed)
-    if steps := (*without_repeats([change.step for change in changes]), *correction):
+    if steps := (*without_repeats([change.step for change in changes]), *changed_line):
         return Finding("fixed", steps, weighed)
     if choice.tied:
         return Finding("tie", weighed=weighed)

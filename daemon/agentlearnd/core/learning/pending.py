@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass, field
 
 from agentlearnd.core.commands.arguments import is_path
-from agentlearnd.core.commands.goals import Goal, Match, match
+from agentlearnd.core.commands.goals import Goal, Match
+from agentlearnd.core.commands.same_work import match
 from agentlearnd.core.diagnosis.cause import Cause
 from agentlearnd.core.diagnosis.likeness import is_cut_short
 from agentlearnd.core.fixes.steps import Step
@@ -46,6 +47,7 @@ class Pending:
     passed_elsewhere: bool = False  # unchanged, in another shell: so the files are not at fault
     failures: int = 1
     commands_since: int = 0
+    own_commands_since: int = 0  # in the sessions where it failed
     seconds_to_fail: float | None = None
     ends_in_error: bool = False
     tests_run: int = 0
@@ -57,18 +59,14 @@ class Pending:
     def is_same(self, cause: Cause, goal: Goal) -> bool:
         if cause.fingerprint != self.cause.fingerprint:
             return is_cut_short(cause, self.cause.error, self.cause.others)
-        return (
-            not cause.vague or any(goal.key == known.key for known in self.goals) or self.covered_by(goal) is not None
-        )
+        if not cause.vague or any(goal.key == known.key for known in self.goals):
+            return True
+        return self.covered_by(goal) is not None
 
     def covered_by(self, later: Goal) -> tuple[Goal, Match] | None:
         """The failed call that `later` redoes with the least change."""
-        matches = [(goal, found) for goal in self.goals if (found := match(goal, later, self.cause.error))]
-        return min(
-            matches,
-            key=lambda pair: (pair[1].moved, len(pair[1].added) + len(pair[1].removed) + pair[1].reordered),
-            default=None,
-        )
+        matches = [(goal, found) for goal in self.goals if (found := match(goal, later, self.cause))]
+        return min(matches, key=lambda pair: pair[1].distance, default=None)
 
 
 def pending_id(project_id: str, pending: Pending) -> str:

@@ -5,15 +5,15 @@ from agentlearnd.core.diagnosis.harmless import HarmlessLines, error_like_lines,
 from agentlearnd.core.events import CommandFinished, Event, FileChanged
 from agentlearnd.core.learning.closure import Closure
 from agentlearnd.core.learning.journal import Edit
-from agentlearnd.core.learning.runs import read_run
+from agentlearnd.core.learning.runs import is_turned_down, read_run
 from agentlearnd.core.learning.speakers import prints_only_its_work
 from agentlearnd.core.learning.tracker import Limits, Tracker
 from agentlearnd.core.project import relative_to
 from agentlearnd.core.redaction import Redactor
 
 
-def _only_looks(command: str) -> bool:
-    return all(call.role == "look" for call in parse_line(command).calls)
+def _only_looks(event: CommandFinished) -> bool:
+    return all(call.role == "look" for call in parse_line(event.command).calls) and not is_turned_down(event.output)
 
 
 class Replay:
@@ -29,7 +29,7 @@ class Replay:
             plainly_passed = event.exit_code == 0 and not any(sign in event.command for sign in "|;\n")
             if plainly_passed and may_hold_errors(event.output) and prints_only_its_work(parse_line(event.command)):
                 self._harmless.add(error_like_lines(event.output))
-            if tracker.pending or not (plainly_passed or _only_looks(event.command)):
+            if tracker.pending or not (plainly_passed or _only_looks(event)):
                 return tracker.finished(read_run(event, tracker.root, tracker.redactor, self._harmless))
         elif isinstance(event, FileChanged) and tracker.pending and (path := relative_to(tracker.root, event.path)):
             before, after, whole = event.before, event.after, event.whole

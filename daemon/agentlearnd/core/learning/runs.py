@@ -9,17 +9,20 @@ from functools import lru_cache
 from agentlearnd.core.commands import Call, Effect, Line, parse_line
 from agentlearnd.core.commands.excerpts import Excerpt
 from agentlearnd.core.commands.goals import Goal
-from agentlearnd.core.commands.tools import LOOKERS
+from agentlearnd.core.commands.tasks import echoed
 from agentlearnd.core.diagnosis import diagnose, shows_error, verdict_of
 from agentlearnd.core.diagnosis.cause import Cause
+from agentlearnd.core.diagnosis.complaints import OPENING_CHARS, turned_down
 from agentlearnd.core.diagnosis.harmless import Harmless
 from agentlearnd.core.diagnosis.silence import naming_the_call
 from agentlearnd.core.events import CommandFinished, Verdict
 from agentlearnd.core.fixes.rendering import clip
+from agentlearnd.core.learning.refusals import refusal_in
 from agentlearnd.core.learning.speakers import own_words
 from agentlearnd.core.project import relative_to
 from agentlearnd.core.redaction import Redactor
 from agentlearnd.core.text.terminal import bounded, one_line, plain_text
+from agentlearnd.core.tools import Role, has_role
 
 MAX_COMMAND_CHARS = 65536
 SAID_CHARS = 600
@@ -41,7 +44,7 @@ class Part:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Run:
-    """Everything in it is redacted, but for `said`, which is never stored."""
+    """Everything in it is redacted, but for `said` and `echoes`, which are never stored."""
 
     session: str
     source: str
@@ -55,6 +58,7 @@ class Run:
     shows_all: bool = True  # no `tail` cut its output short
     env: Mapping[str, str | None] = field(default_factory=dict)
     said: str = ""  # the end of its output
+    echoes: tuple[str, ...] = ()  # the command lines that a task runner printed
 
     @property
     def verdict(self) -> Verdict:
@@ -88,32 +92,31 @@ def goals_of(line: Line, cwd: str, root: str) -> list[Goal]:
     return [Goal(call, place(call.directory), place((call.excerpt or call).directory)) for call in line.calls]
 
 
-def may_have_failed(line: Line, exit_code: int | None) -> bool:
+def may_have_failed(line: Line, exit_code: int | None, output: str = "") -> bool:
     """False when the exit status alone settles that nothing went wrong, so the output need not be read."""
     main = line.main
     if main.role != "work":
-        return bool(exit_code) and _asks_a_tool(main)
+        has_passed = exit_code == 0 and len(_unmasked(line)) == len(line.calls)
+        return (bool(exit_code) and _asks_a_tool(main)) or (not has_passed and is_turned_down(output))
     return exit_code != 0 or line.calls.index(main) not in _unmasked(line)
+
+
+def is_turned_down(output: str) -> bool:
+    return bool(turned_down(plain_text(output[:OPENING_CHARS])))
 
 
 def _asks_a_tool(call: Call) -> bool:
     """As `java -jar a.jar --help` does. It teaches nothing, but it can meet an error that is known."""
-    return call.role == "look" and call.tool not in LOOKERS and call.subcommand != "diff"
+    return call.role == "look" and not has_role(call.tool, Role.LOOKER) and call.subcommand != "diff"
 
 
 def read_run(event: CommandFinished, root: str, redactor: Redactor, harmless: Harmless = ()) -> Run:
     line = read_line(event.command, redactor)
-    reads_output = may_have_failed(line, event.exit_code)
+    reads_output = may_have_failed(line, event.exit_code, event.output)
     text = bounded(plain_text(event.output)) if reads_output else plain_text(event.output[-4 * SAID_CHARS :])
     index, verdict = _judge(line, event, text, harmless)
     goals = goals_of(line, event.cwd, root)
-    unmasked = _unmasked(line) if event.exit_code == 0 else ()
-    parts = [
-        Part(goal, Verdict.PASSED if at in unmasked or _led_on(line, at, index) else Verdict.UNKNOWN)
-        for at, goal in enumerate(goals)
-    ]
-    parts[index] = focus = Part(goals[index], verdict)
-    call = focus.goal.call
+    call = goals[index].call
     unsure = verdict is Verdict.UNKNOWN and reads_output and call.then != "&"
     cause = None
     own_text = own_words(line, call, text) if unsure else text
@@ -126,21 +129,39 @@ def read_run(event: CommandFinished, root: str, redactor: Redactor, harmless: Ha
         is_query = call.effect is Effect.QUERY and not call.script and call.tool != "git"
         if is_query and cause.vague and event.exit_code:
             # Its status is an answer: nothing found, or false.
-            cause, parts[index] = None, (focus := Part(focus.goal, Verdict.INTERRUPTED))
+            cause, verdict = None, Verdict.INTERRUPTED
+    may_be_refused = reads_output and verdict is not Verdict.PASSED and not event.interrupted
+    failure = cause if verdict is Verdict.FAILED else None
+    if may_be_refused and (refusal := refusal_in(goals, text, failure, root, redactor)):
+        index, verdict, cause, unsure = refusal.index, Verdict.FAILED, refusal.cause, False
+        goals[index] = refusal.goal
+    parts = _parts(line, goals, index, verdict, event.exit_code)
     return Run(
         session=event.session,
         source=event.source,
         at=event.at,
         started_at=None if event.duration_ms is None else event.at - event.duration_ms / 1000,
         call_id=event.call_id,
-        parts=tuple(parts if verdict in (Verdict.PASSED, Verdict.UNKNOWN) else parts[: index + 1]),
-        focus=focus,
+        parts=tuple(parts),
+        focus=parts[index],
         cause=cause,
         silent_pass=unsure and event.exit_code == 0 and not shows_error(own_text, harmless),
         shows_all=call.tail_lines is None or text.count("\n") < call.tail_lines,
         env={name: value and redactor.value(name, plain_text(value)) for name, value in event.env.items()},
         said=text[-SAID_CHARS:],
+        echoes=tuple(echoed(call, text if reads_output else plain_text(event.output[:OPENING_CHARS]))),
     )
+
+
+def _parts(line: Line, goals: list[Goal], index: int, verdict: Verdict, exit_code: int | None) -> list[Part]:
+    """`verdict` is that of the call at `index`. After one that did not end well, no call is known to have run."""
+    unmasked = _unmasked(line) if exit_code == 0 else ()
+    parts = [
+        Part(goal, Verdict.PASSED if at in unmasked or _led_on(line, at, index) else Verdict.UNKNOWN)
+        for at, goal in enumerate(goals)
+    ]
+    parts[index] = Part(goals[index], verdict)
+    return parts if verdict in (Verdict.PASSED, Verdict.UNKNOWN) else parts[: index + 1]
 
 
 def _last_chain(line: Line) -> range:
@@ -203,8 +224,9 @@ def _blamed(line: Line, chain: range, text: str) -> int | None:
     def last_mention(index: int) -> int:
         call = line.calls[index]
         name = posixpath.basename(call.script or call.tool).lower()
-        if call.role != "work":  # as in "bash: cd: web: No such file or directory"
-            return ending.rfind(f"{name}: ", max(len(ending) - 300, 0)) if name else -1
+        if call.role != "work":  # as in "bash: cd: web: No such file or directory", or zsh's "cd:1: "
+            start = max(len(ending) - 300, 0)
+            return max(ending.rfind(f"{name}: ", start), ending.rfind(f"{name}:1: ", start)) if name else -1
         found = [*re.finditer(rf"(?<![\w/.-]){re.escape(name)}\b", ending)]
         return found[-1].start() if found else -1
 

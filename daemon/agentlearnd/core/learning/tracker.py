@@ -16,10 +16,18 @@ from agentlearnd.core.learning.closure import Closure, Reason, Weighed
 from agentlearnd.core.learning.journal import Change, Edit, Journal
 from agentlearnd.core.learning.merging import step_key
 from agentlearnd.core.learning.ownership import writer_of
-from agentlearnd.core.learning.passes import may_have_skipped, tests_counted, uptime_needed, would_have_shown
+from agentlearnd.core.learning.passes import (
+    has_started,
+    may_have_skipped,
+    tests_counted,
+    uptime_needed,
+    would_have_shown,
+)
 from agentlearnd.core.learning.pending import GivenHint, Pending, named_files
-from agentlearnd.core.learning.reruns import reruns
+from agentlearnd.core.learning.reruns import rerun, reruns
 from agentlearnd.core.learning.runs import Part, Run
+from agentlearnd.core.learning.stand_ins import stand_in
+from agentlearnd.core.learning.task_runs import with_task_commands
 from agentlearnd.core.learning.words import telling_words
 from agentlearnd.core.redaction import Redactor
 
@@ -29,6 +37,7 @@ MAX_PENDING = 20
 MAX_GOALS = 8
 MAX_SOURCE_CHARS = 20_000
 MAX_REMEMBERED = 50
+MAX_COMMANDS_TO_RETYPE = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,7 +99,7 @@ class Tracker:
 
     def stayed_up(self, goal: Goal, session: str, seconds: float, now: float) -> list[Closure]:
         """A server that failed to start has now run for this long."""
-        proven = [pending for pending in self.pending if seconds >= (uptime_needed(pending, goal) or 2 * seconds + 1)]
+        proven = [pending for pending in self.pending if has_started(pending, goal, seconds)]
         return self._passed(proven, goal, session, now)
 
     def finished(self, run: Run, edits: Sequence[Edit] = (), hint: GivenHint | None = None) -> list[Closure]:
@@ -99,6 +108,7 @@ class Tracker:
         closures = self.expire(run.at)
         for pending in self.pending:
             pending.commands_since += 1
+            pending.own_commands_since += run.session in pending.sessions
         if (
             run.verdict is Verdict.UNKNOWN
             and run.cause
@@ -106,8 +116,10 @@ class Tracker:
             and self.find(run.cause, run.focus.goal)
         ):
             run = run.as_failure()
+        run = with_task_commands(run, self.text_of, self.root, self.redactor)
         written = self._assign(edits, run)
         for part in run.parts:
+            closures += self._replaced(part, run)
             closures += self._follow(part, run, written)
         if run.verdict is Verdict.FAILED and run.cause:
             closures += self._failed(run, run.cause, hint)
@@ -176,21 +188,23 @@ class Tracker:
             self.edited(edit)
         return written
 
+    def _replaced(self, part: Part, run: Run) -> list[Closure]:
+        closures = []
+        for pending in list(self.pending):
+            if found := stand_in(pending, part, run, self._journal):
+                closures.append(self.close(pending, "fixed", run.at, (rerun(*found, self.root),)))
+        return closures
+
     def _follow(self, part: Part, run: Run, written: list[tuple[Goal, str]]) -> list[Closure]:
         goal, closures = part.goal, []
         if not self.pending or part.verdict is Verdict.FAILED:
             return []
         if part.verdict is Verdict.INTERRUPTED:
             return self.stayed_up(goal, run.session, run.at - (run.started_at or run.at), run.at)
-        if goal.call.role == "work" and part.verdict is Verdict.PASSED:
-            shown = [pending for pending in self.pending if not may_have_skipped(pending, goal, run)]
-            closures = self._passed(shown, goal, run.session, run.at)
-        elif goal.call.role != "work" and part is run.focus:
-            slips = [p for p in self.pending if p.commands_since < 3 and (c := p.covered_by(goal)) and c[1].typo]
+        if goal.call.role != "work" and part is run.focus:
+            slips = [pending for pending in self.pending if _was_a_slip(pending, goal)]
             closures = [self.close(pending, "typo", run.at) for pending in slips]
-        elif part is run.focus and run.silent_pass:
-            plain = [pending for pending in self.pending if would_have_shown(pending, run)]
-            closures = self._passed(plain, goal, run.session, run.at)
+        closures += self._passed(self._shown_gone(part, run), goal, run.session, run.at)
         for change in changes_of(goal, run, self.root, self.redactor) if self.pending else ():
             change.wrote = [path for writer, path in written if writer is goal]
             if part is run.focus:
@@ -199,24 +213,37 @@ class Tracker:
             self._journal.add_change(change)
         return closures
 
+    def _shown_gone(self, part: Part, run: Run) -> list[Pending]:
+        """The errors that this part would have met again, if it does their work."""
+        has_passed = part.verdict is Verdict.PASSED
+        if part.goal.call.role != "work":
+            return [pending for pending in self.pending if has_passed and pending.goals[0].call.role != "work"]
+        if has_passed:
+            return [pending for pending in self.pending if not may_have_skipped(pending, part.goal, run)]
+        if part is run.focus and run.silent_pass:
+            return [pending for pending in self.pending if would_have_shown(pending, run)]
+        return []
+
     def _passed(self, among: list[Pending], goal: Goal, session: str, now: float) -> list[Closure]:
-        closures = []
-        for pending in among:
-            if pending.covered_by(goal):
-                texts = map(self.text_of, named_files(pending.cause, pending.goals[0]))
-                with_sources = replace(pending, sources="\n".join(text[:MAX_SOURCE_CHARS] for text in texts if text))
-                finding = attribute(with_sources, self._journal, goal, session, self.root, self.redactor)
-                if finding is None:
-                    continue
-                unproven = [known for known in pending.goals if known.program != goal.program]
-                if finding.reason in ("flaky", "unattributed") and unproven and goal.call.effect is not Effect.CHECK:
-                    pending.goals = unproven  # It met the same error, and running it may be the fix for the others.
-                # That it works in another shell says nothing about the one where it fails.
-                elif finding.steps or session in pending.sessions or finding.reason == "left_behind":
-                    closures.append(self.close(pending, finding.reason, now, finding.steps, finding.weighed))
-                else:
-                    pending.passed_elsewhere = True
-        return closures
+        return [closure for pending in among if (closure := self._settle(pending, goal, session, now))]
+
+    def _settle(self, pending: Pending, goal: Goal, session: str, now: float) -> Closure | None:
+        covered = pending.covered_by(goal)
+        if covered is None:
+            return None
+        texts = map(self.text_of, named_files(pending.cause, pending.goals[0]))
+        with_sources = replace(pending, sources="\n".join(text[:MAX_SOURCE_CHARS] for text in texts if text))
+        finding = attribute(with_sources, self._journal, goal, session, self.root, self.redactor)
+        if finding is None or (covered[1].indirect and not finding.steps):
+            return None
+        unproven = [known for known in pending.goals if known.program != goal.program]
+        if finding.reason in ("flaky", "unattributed") and unproven and goal.call.effect is not Effect.CHECK:
+            pending.goals = unproven  # It met the same error, and running it may be the fix for the others.
+            return None
+        if finding.steps or session in pending.sessions or finding.reason == "left_behind":
+            return self.close(pending, finding.reason, now, finding.steps, finding.weighed)
+        pending.passed_elsewhere = True  # That it works in another shell says nothing about the one where it fails.
+        return None
 
     def _failed(self, run: Run, cause: Cause, hint: GivenHint | None) -> list[Closure]:
         goal, order = run.focus.goal, self._journal.tick()
@@ -242,7 +269,8 @@ class Tracker:
             )
             self.pending.append(same)
         same.failures += 1
-        same.last_failed_at, same.repeated, same.commands_since = run.at, order, 0
+        same.last_failed_at, same.repeated = run.at, order
+        same.commands_since = same.own_commands_since = 0
         same.got_past = same.got_past_with = None
         same.ends_in_error, same.tests_run = run.ends_in_error, tests_counted(run.said)
         same.seconds_to_fail = None if run.started_at is None else run.at - run.started_at
@@ -255,6 +283,11 @@ class Tracker:
         if len(self.pending) <= MAX_PENDING:
             return []
         return [self.close(min(self.pending, key=lambda pending: pending.repeated), "never_fixed", run.at)]
+
+
+def _was_a_slip(pending: Pending, later: Goal) -> bool:
+    covered = pending.covered_by(later) if pending.commands_since <= MAX_COMMANDS_TO_RETYPE else None
+    return covered is not None and covered[1].typo
 
 
 def _remember(known: list[T], items: Sequence[T], limit: int) -> None:

@@ -44,6 +44,7 @@ TOOLS = (
         ),
     ),
     Tool("terraform tofu", subcommands={"get": Effect.INSTALL}, uses=(Use("init", creates=path(".terraform")),)),
+    Tool("terraform tofu", includes={"plan": "validate", "apply": "plan validate"}),
     Tool("tflint", Role.CHECKER),
     Tool(
         "aws gcloud az gsutil doctl s3cmd eksctl bq oci hcloud",

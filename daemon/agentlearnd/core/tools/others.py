@@ -4,6 +4,8 @@ from agentlearnd.core.tools.given import first, operands, package_names, path
 from agentlearnd.core.tools.rows import Ecosystem, Harm, Launcher, Role, Tool, Use
 from agentlearnd.core.tools.shell import judges
 
+_BUILDS_FIRST = {"run": "build", "test": "build"}
+
 _PERL = (
     Tool("perl", Role.INTERPRETER | Role.VERSIONED, valued="-I", effect=judges.edits_in_place),
     Tool("carton", launchers=(Launcher("exec"),)),
@@ -21,13 +23,14 @@ _ELIXIR = (
     Tool(
         "mix",
         Role.DOTTED_TASKS,
+        includes={"run": "compile", "test": "compile"},
         uses=(
             Use(r"deps\.get", creates=path("deps"), needs=path("mix.exs"), installs_declared=True),
             Use(r"phx\.server", starts_service=True),
         ),
     ),
 )
-_HASKELL = (Tool("ghc runghc cabal stack"),)
+_HASKELL = (Tool("ghc runghc"), Tool("cabal stack", includes=_BUILDS_FIRST))
 _OCAML = (
     Tool("dune ocaml ocamlc ocamlopt ocamlfind"),
     Tool("opam", launchers=(Launcher("exec"),), uses=(Use("install", packages=package_names),)),
@@ -36,6 +39,7 @@ _DOTNET = (
     Tool(
         "dotnet",
         harmless="publish",
+        includes=_BUILDS_FIRST,
         uses=(
             Use("restore", installs_declared=True),
             Use("add ... package", packages=first),
@@ -52,6 +56,7 @@ _UNGROUPED = (
     Tool("julia", Role.INTERPRETER),
     Tool("adb", uses=(Use("... uninstall|clear", destroys=Harm.DATA),)),
     Tool("dvc", uses=(Use("gc|remove", destroys=Harm.FILES),)),
+    Tool("swift", includes=_BUILDS_FIRST),
     Tool("quilt", harmless=".*push"),
     Tool("gfortran", rehearses="-c"),
 )

@@ -14,6 +14,8 @@ TOOLS = (
     Tool(
         "composer",
         launchers=(Launcher("exec"),),
+        echo=r"> @?(?P<command>.+)",
+        task_files={"composer.json": "scripts"},
         uses=(
             Use("install", creates=path("vendor"), needs=path("composer.json"), installs_declared=True),
             Use("require", creates=path("vendor"), packages=package_names),

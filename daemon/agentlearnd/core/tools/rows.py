@@ -5,9 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from enum import Flag, StrEnum, auto
 from fnmatch import fnmatchcase
+from typing import Literal
 
 from agentlearnd.core.tools.effect import Effect
 from agentlearnd.core.tools.given import Given, Pick, nothing
+
+# Indented lines under a name; JSON's "scripts"; TOML's "tasks"; an INI file's "testenv".
+TaskFormat = Literal["recipes", "scripts", "tables", "environments"]
 
 
 class Role(Flag):
@@ -21,6 +25,9 @@ class Role(Flag):
     TASK_RUNNER = auto()  # runs tasks that the project defines
     ONLY_TASKS = auto()  # a task runner with no subcommands of its own
     SCRIPT_RUNNER = auto()  # a task runner that is also a package manager: `run` is optional
+    CHAINS_TARGETS = auto()  # does each of the targets that it is given
+    FINDS_PROGRAMS = auto()  # starts a program that the project has installed, and changes nothing about it
+    SERVER = auto()
     BUILDER = auto()  # keeps build products
     ENDS_PROCESSES = auto()
     SYSTEM_INSTALLER = auto()
@@ -42,6 +49,30 @@ class Role(Flag):
     DOTTED_TASKS = auto()  # spells subcommands as `deps.get`
     ALWAYS_INSTALLED = auto()  # never the project's own script, wherever it lies
     PROJECT_SCRIPT = auto()  # a framework puts it in the project, so its rows hold for a script of that name
+
+
+class Purpose(Flag):
+    """What a program is for. Where it is missing, another of the same purpose can stand in."""
+
+    NONE = 0
+    SHOWS_TEXT = auto()
+    SHOWS_BYTES = auto()
+    LISTS_FILES = auto()
+    SEARCHES_TEXT = auto()
+    COMPARES_FILES = auto()
+    QUERIES_DATA = auto()
+    HASHES = auto()
+    UNPACKS = auto()
+    FINDS_A_PROGRAM = auto()
+    LISTS_PORTS = auto()
+    LISTS_PROCESSES = auto()
+    LISTS_INTERFACES = auto()
+    RESOLVES_NAMES = auto()
+    REQUESTS = auto()
+    TESTS = auto()
+    LINTS = auto()
+    CHECKS_TYPES = auto()
+    FORMATS = auto()
 
 
 class Harm(StrEnum):
@@ -123,7 +154,16 @@ class Tool:
     plain_targets: Callable[[Sequence[str]], Sequence[str]] | None = None  # one spelling for the same work
     variants: str = ""  # subcommands that `plain_targets` respells though they differ, as an option would
 
+    has_defaults: str = ""  # subcommands whose operands only spell out what they would do without any
+    same_as: str = ""  # one name for all the programs that take the same arguments
+
+    # The tasks that it runs
+    echo: str = ""  # a pattern for the line that it prints before a `command`, perhaps with the task's `label`
+    task_files: Mapping[str, TaskFormat] = field(default_factory=dict)
+
     # What it does
+    purposes: Purpose = Purpose.NONE
+    includes: Mapping[str, str] = field(default_factory=dict)  # for a subcommand, those whose work it does too
     effect: Callable[[Sequence[str]], Effect | None] | None = None  # comes before its role
     subcommands: Mapping[str, Effect] = field(default_factory=dict)  # where the general verbs are wrong; "" is none
     harmless: str = ""  # a pattern for its subcommands that only sound as if they destroy or send
@@ -135,6 +175,7 @@ class Tool:
         return replace(
             Tool(**facts),
             roles=self.roles | other.roles,
+            purposes=self.purposes | other.purposes,
             variables=f"{self.variables} {other.variables}",
             valued=f"{self.valued} {other.valued}",
             launchers=self.launchers + other.launchers,

@@ -14,7 +14,7 @@ TOOLS = (
             Use("remove|purge|autoremove|erase|del|rm|uninstall", destroys=Harm.SYSTEM),
         ),
     ),
-    Tool("apt apt-get", flags="-y"),
+    Tool("apt apt-get", flags="-y", same_as="apt"),
     Tool("brew", variables="HOMEBREW_", uses=(Use("services start|restart|run", starts_service=True),)),
     Tool(
         "pacman yay paru",

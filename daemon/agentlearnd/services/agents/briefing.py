@@ -5,12 +5,11 @@ import posixpath
 from contextlib import suppress
 from typing import Any
 
-from agentlearnd.core.commands import parse_line
 from agentlearnd.core.fixes.steps import PatchStep
-from agentlearnd.core.gotchas.evidence import is_warned_of
 from agentlearnd.core.gotchas.gotcha import DAY, Gotcha
-from agentlearnd.core.gotchas.keys import line_key
 from agentlearnd.core.hints import agent_texts
+from agentlearnd.core.hints.warnings import keys_at_risk, warning_for
+from agentlearnd.core.learning.runs import goals_of, read_line
 from agentlearnd.core.project import relative_to
 from agentlearnd.core.sharing.memory import learnings
 from agentlearnd.services.app import App
@@ -18,6 +17,8 @@ from agentlearnd.services.gotchas.catalog import view
 from agentlearnd.services.hints.recall import bring_up_to_date
 from agentlearnd.services.privacy import Privacy
 from agentlearnd.store import corrections, gotchas
+from agentlearnd.store.known import StoredGotchas
+from agentlearnd.workspace.checkout_files import CheckoutFiles
 
 CANDIDATES = 100
 MAX_WARNED_CHARS = 500
@@ -39,22 +40,19 @@ async def briefing(app: App, cwd: str, prompt: str = "") -> dict[str, Any]:
     return {"text": agent_texts.briefing(ranked, await app.db.query(corrections.recurring, project.id))}
 
 
-async def corrected_form(app: App, cwd: str, command: str) -> Gotcha | None:
-    """The proven correction of a command that has failed repeatedly, just as it is spelled here."""
-    if len(command) > MAX_WARNED_CHARS or (line := parse_line(command)).main.role == "look":
+async def warning_before(app: App, cwd: str, command: str) -> Gotcha | None:
+    """The proven replacement for a line that has twice failed in the same way, fitted to this line."""
+    if len(command) > MAX_WARNED_CHARS:
+        return None
+    redactor = app.part(Privacy).redactor
+    line = read_line(command, redactor)
+    if not gotchas.has_any_key(app.db.reader, keys_at_risk(line)):
         return None
     project, now = await app.project(cwd), app.clock()
-    spelling = _spelling(command, relative_to(project.root, os.path.realpath(cwd)) or ".")
-    for found in gotchas.with_key(app.db.reader, project.id, line_key(line.main)):
-        if is_warned_of(found, now) and _spelling(found.command, found.cwd) == spelling:
-            await bring_up_to_date(app, project)  # A team file that has changed loses its trust here.
-            return gotchas.get(app.db.reader, found.id)
-    return None
-
-
-def _spelling(command: str, cwd: str) -> list[object]:
-    calls = [call for call in parse_line(command).calls if call.tool != "cd"]
-    return [(posixpath.normpath(posixpath.join(cwd, call.directory)), call.text.split()) for call in calls]
+    await bring_up_to_date(app, project)  # A team file that has changed loses its trust here.
+    goals = goals_of(line, os.path.realpath(cwd), project.root)
+    known = StoredGotchas(app.db.reader, project.id, now, borrows=False)
+    return warning_for(goals, project.id, known, CheckoutFiles(project.root, redactor), now)
 
 
 def _relevance(gotcha: Gotcha, root: str, here: str, prompt: str, now: float) -> float:

@@ -7,7 +7,7 @@ from typing import Any
 from agentlearnd.core.events import CommandFinished, CommandStarted, FileChanged, counted_call_id
 from agentlearnd.core.hints import agent_texts
 from agentlearnd.harnesses.hooking import Call, Hook, Reply
-from agentlearnd.services.agents.briefing import briefing, corrected_form
+from agentlearnd.services.agents.briefing import briefing, warning_before
 from agentlearnd.services.app import App
 from agentlearnd.services.gotchas.catalog import view
 from agentlearnd.services.hints.unshown import Unshown
@@ -72,7 +72,7 @@ class Adviser:
             await self._learner.finished(CommandFinished(**asdict(started), exit_code=None, interrupted=True))
 
     async def _warn(self, call: Call, memory: _Memory, reply: Reply) -> None:
-        gotcha = self._app.settings.agents.warnings and await corrected_form(self._app, call.cwd, call.command)
+        gotcha = self._app.settings.agents.warnings and await warning_before(self._app, call.cwd, call.command)
         if gotcha and gotcha.id not in memory.warned:
             memory.warned[gotcha.id] = None
             reply.context.append(agent_texts.warning(view(gotcha, self._app.clock())))

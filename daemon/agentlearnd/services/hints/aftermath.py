@@ -6,8 +6,8 @@ from agentlearnd.core.commands import Effect, Line
 from agentlearnd.core.events import CommandFinished
 from agentlearnd.core.fixes.paths import paths_needed
 from agentlearnd.core.fixes.steps import RunStep
-from agentlearnd.core.gotchas.keys import line_key
 from agentlearnd.core.hints.occasion import Sourced
+from agentlearnd.core.hints.warnings import keys_at_risk, would_meet
 from agentlearnd.core.learning.changes import changes_of
 from agentlearnd.core.learning.runs import Run
 from agentlearnd.core.project import Project
@@ -27,7 +27,7 @@ class Aftermath:
 
     async def note_command(self, event: CommandFinished, line: Line, *, has_passed: bool) -> None:
         self._shells.note_command(event)
-        if has_passed and line.main.role == "work":
+        if has_passed:
             with suppress(StorageError):
                 await self._end_warnings(event, line)
 
@@ -45,10 +45,12 @@ class Aftermath:
                 await self._app.db.write(_store_sourced, project, Sourced(step, paths[0]), names, run.at)
 
     async def _end_warnings(self, event: CommandFinished, line: Line) -> None:
-        key = line_key(line.main)
-        if gotchas.has_key(self._app.db.reader, key):
-            correcting = gotchas.with_key(self._app.db.reader, identify(event.cwd).id, key)
-            await self._app.db.write(outcomes.passed_uncorrected, correcting, event.at)
+        keys, db = keys_at_risk(line), self._app.db.reader
+        if gotchas.has_any_key(db, keys):
+            project = identify(event.cwd).id
+            found = {gotcha.id: gotcha for key in keys for gotcha in gotchas.with_key(db, project, key)}
+            if needless := [gotcha for gotcha in found.values() if would_meet(gotcha, line.main)]:
+                await self._app.db.write(outcomes.passed_uncorrected, needless, event.at)
 
 
 def _store_sourced(db: Db, project: Project, file: Sourced, variables: list[str], now: float) -> None:

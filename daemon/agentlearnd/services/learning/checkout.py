@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from agentlearnd.core.commands import Effect
+from agentlearnd.core.commands.tasks import definition_files
 from agentlearnd.core.learning.edits import storable
 from agentlearnd.core.learning.journal import Edit
 from agentlearnd.core.learning.pending import named_files
@@ -57,12 +58,13 @@ class Checkout:
         goals = [part.goal for part in run.parts]
         may_write = any(goal.call.effect not in _CANNOT_WRITE for goal in goals)
         is_free = pace == "idle" and self.snapshot.seconds_a_look < CHEAP_LOOK_S
-        awaited = any(map(self.tracker.awaits, goals))
+        definitions = [path for goal in goals for path in definition_files(goal)]
+        awaited = any(map(self.tracker.awaits, goals)) or not self.snapshot.files.keys() >= set(definitions)
         if run.started_at is not None and not (failed or may_write or awaited):
             until -= FILE_CLOCK_LAG_S  # What seems to come at its very end may be the next command's work.
         if failed or is_free or (may_write and pace != "crowded") or awaited:
             named = named_files(run.cause, run.focus.goal) if failed and run.cause else ()
-            return await self.edits_until(until, run.at, named)
+            return await self.edits_until(until, run.at, [*named, *definitions])
         return []
 
     async def edits_until(self, until: float, seen_by: float, named: Sequence[str] = ()) -> list[Edit]:

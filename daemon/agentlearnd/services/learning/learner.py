@@ -122,7 +122,7 @@ class Learner:
         if not self._privacy.allows(event.cwd, event.command):
             return Answer()
         line = await self._app.compute(len(event.command) > LIGHT_CHARS, read_line, event.command, redactor)
-        reads_output = may_have_failed(line, event.exit_code)
+        reads_output = may_have_failed(line, event.exit_code, event.output)
         is_news = reads_output or bool(event.env)
         await self._aftermath.note_command(event, line, has_passed=event.exit_code == 0 and not reads_output)
         if event.exit_code == 0 and not reads_output and prints_only_its_work(line):

@@ -7,6 +7,7 @@ TOOLS = (
     Tool("gcc g++ clang clang++", Role.VERSIONED),
     Tool(
         "gcc g++ cc c++ clang clang++",
+        same_as="cc",
         rehearses="-[cES]",
         valued="-o -W -I -D -L -l -f -m",
         uses=(Use(creates=value_of("-o")),),

@@ -7,6 +7,7 @@ _REMOVES = "rm|rmi|remove|prune|down"
 _GROUPS = "compose|container|image|volume|network|system|builder|buildx|stack|service|pod|machine|secret|config"
 
 TOOLS = (
+    Tool("docker podman", same_as="docker"),
     Tool(
         "docker podman nerdctl docker-compose podman-compose",
         valued="-f --file -p --project-name --profile --env-file --context -H -e --env --name -t --tag",

@@ -26,6 +26,7 @@ TOOLS = (
         Role.VERSION_CONTROL,
         valued="-C -c -b -m --message --branch --depth --origin --git-dir --work-tree --source",
         flags="-u -f -a -d -D",
+        has_defaults="push pull",
         variables="GIT_",
         effect=subcommands.effect,
         plain_targets=subcommands.plain_targets,

@@ -2,12 +2,13 @@
 
 from agentlearnd.core.tools.effect import Effect
 from agentlearnd.core.tools.given import package_names, path
-from agentlearnd.core.tools.rows import Ecosystem, Role, Tool, Use
+from agentlearnd.core.tools.rows import Ecosystem, Purpose, Role, Tool, Use
 
 TOOLS = (
     Tool(
         "go",
-        valued="-o -C -tags -ldflags -run",
+        valued="-o -C -tags -ldflags -run -count",
+        includes={"run": "build", "install": "build", "vet": "build", "test": "build"},
         cosmetic="-[xsvq]+|-count=1",
         subcommands={"get": Effect.INSTALL, "env -w": Effect.SETUP, "env -u": Effect.SETUP},
         harmless="test",
@@ -20,6 +21,8 @@ TOOLS = (
     ),
     Tool("gofmt goimports", Role.FORMATTER),
     Tool("golangci-lint staticcheck", Role.CHECKER),
+    Tool("golangci-lint staticcheck golint", purposes=Purpose.LINTS),
+    Tool("gofmt goimports gofumpt", purposes=Purpose.FORMATS),
     Tool("goreleaser", uses=(Use("$", unless="--snapshot", sends=True),)),
 )
 

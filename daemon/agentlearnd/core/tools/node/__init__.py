@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agentlearnd.core.tools.effect import Effect
 from agentlearnd.core.tools.given import operands, package_names, path
-from agentlearnd.core.tools.rows import Ecosystem, Harm, Launcher, Role, Tool, Use
+from agentlearnd.core.tools.rows import Ecosystem, Harm, Launcher, Purpose, Role, Tool, Use
 
 _MANIFEST = path("package.json")
 _MODULES = path("node_modules")
@@ -26,7 +26,7 @@ def _updates_snapshots(words: Sequence[str]) -> Effect | None:
 TOOLS = (
     Tool("node", Role.INTERPRETER, spellings="nodejs", valued="-r --require --import --loader"),
     Tool("tsx ts-node", Role.INTERPRETER),
-    Tool("npx", launchers=(Launcher(valued="-p --package"),)),
+    Tool("npx", Role.FINDS_PROGRAMS, launchers=(Launcher(valued="-p --package"),)),
     Tool("bunx", launchers=(Launcher(),)),
     Tool("npm pnpm yarn", launchers=(Launcher("exec"),)),
     Tool("pnpm", launchers=(Launcher("dlx"),)),
@@ -36,6 +36,9 @@ TOOLS = (
         Role.TASK_RUNNER | Role.SCRIPT_RUNNER,
         valued="--prefix -C --dir --cwd --filter -F --workspace --registry --omit --include --tag",
         plain_targets=_script_or_subcommand,
+        same_as="npm",
+        echo=r"[>$] (?!\S+@\S* )(?P<command>.+)",
+        task_files={"package.json": "scripts"},
         harmless="(store )?prune|config delete",
         uses=(
             Use("install|i|ci $", installs_declared=True),
@@ -61,6 +64,9 @@ TOOLS = (
     Tool("jest vitest mocha ava playwright cypress eslint stylelint biome oxlint", Role.CHECKER),
     Tool("jest vitest", effect=_updates_snapshots),
     Tool("prettier", Role.FORMATTER),
+    Tool("jest vitest mocha ava", purposes=Purpose.TESTS),
+    Tool("eslint biome oxlint", purposes=Purpose.LINTS),
+    Tool("prettier biome", purposes=Purpose.FORMATS),
     Tool("pm2", uses=(Use("start|restart", starts_service=True), Use("kill|delete", destroys=Harm.PROCESSES))),
     Tool("rimraf del-cli", uses=(Use(removes=operands, destroys=Harm.FILES),)),
     Tool("kill-port fkill", Role.ENDS_PROCESSES),

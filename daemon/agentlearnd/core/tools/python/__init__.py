@@ -3,7 +3,7 @@
 import sys
 
 from agentlearnd.core.tools.given import either, first, operands, package_names, path, value_of
-from agentlearnd.core.tools.rows import Ecosystem, Harm, Launcher, Role, Tool, Use
+from agentlearnd.core.tools.rows import Ecosystem, Harm, Launcher, Purpose, Role, Tool, Use
 
 _REQUIREMENTS = "-r|--requirements?"
 _PROJECT = path("pyproject.toml")
@@ -71,7 +71,14 @@ TOOLS = (
     Tool("pytest", spellings="py.test", cosmetic="-[xsvq]+|-r[fEsxXpPaAN]+"),
     Tool("tox nox", Role.CHECKER | Role.TASK_RUNNER),
     Tool("black isort autopep8 yapf", Role.FORMATTER),
-    Tool("uvicorn gunicorn hypercorn daphne", uses=(Use(starts_service=True),)),
+    Tool("tox", echo=r"\S+: commands\[\d+\]> (?P<command>.+)", task_files={"tox.ini": "environments"}),
+    Tool("nox", echo=r"nox > (?P<command>[a-z].+)"),
+    Tool("poe", Role.TASK_RUNNER | Role.ONLY_TASKS, echo=r"Poe => (?P<command>.+)"),
+    Tool("pytest unittest", purposes=Purpose.TESTS),
+    Tool("ruff flake8 pylint pyflakes pycodestyle", purposes=Purpose.LINTS),
+    Tool("mypy pyright", purposes=Purpose.CHECKS_TYPES),
+    Tool("ruff black autopep8 yapf", purposes=Purpose.FORMATS),
+    Tool("uvicorn gunicorn hypercorn daphne", Role.SERVER, uses=(Use(starts_service=True),)),
     Tool("flask", uses=(Use("run", starts_service=True), Use("init[-_]?db", destroys=Harm.DATA))),
     Tool("alembic"),
     Tool(

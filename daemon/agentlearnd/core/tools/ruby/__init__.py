@@ -21,7 +21,7 @@ TOOLS = (
             Use("add", packages=package_names),
         ),
     ),
-    Tool("rake", Role.TASK_RUNNER | Role.ONLY_TASKS, uses=ANY_TASK),
+    Tool("rake", Role.TASK_RUNNER | Role.ONLY_TASKS, rehearses="-[PTDWn]|-AT|--(tasks|prereqs|where)", uses=ANY_TASK),
     Tool("cap kamal mina", uses=ANY_TASK),
     Tool("rails", uses=(Use("server|s", starts_service=True), Use("d", destroys=Harm.FILES))),
     # Both load the schema over the tables that are there.

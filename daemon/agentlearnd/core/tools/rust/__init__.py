@@ -8,6 +8,7 @@ TOOLS = (
         "cargo",
         valued="-p --package -F --features --version --path --git --manifest-path --target --bin",
         harmless="test|bench",
+        includes={"build": "check", "clippy": "check", "run": "build check", "test": "build check"},
         uses=(
             Use("add|install", packages=package_names),
             Use("fetch", installs_declared=True),

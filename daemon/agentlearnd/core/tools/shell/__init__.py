@@ -13,12 +13,13 @@ from agentlearnd.core.tools.given import (
     url_names,
     value_of,
 )
-from agentlearnd.core.tools.rows import Ecosystem, Harm, Launcher, Role, Tool, Use
+from agentlearnd.core.tools.rows import Ecosystem, Harm, Launcher, Purpose, Role, Tool, Use
 from agentlearnd.core.tools.shell import judges
 from agentlearnd_client import agents
 
 _KEEPS_EXISTING = "-n|--no-clobber|--update=none|--ignore-existing"
 _N_IN_A_CLUSTER = "-[a-zA-Z]*n[a-zA-Z]*"
+_BARE = r"(?P<command>(?P<bare>[\w./]).*)"
 _ON_A_HOST = r"[^/:]+:.*"
 _CHANGING_METHOD = "(?i:post|put|patch|delete)"
 
@@ -46,7 +47,7 @@ _BUILTINS = (
 _WATCHING = Launcher(valued="-n -s -k --signal --kill-after", only_watches=True)
 _LAUNCHERS = (
     Tool("time nice ionice nohup stdbuf builtin exec setsid unbuffer", launchers=(_WATCHING,)),
-    Tool("timeout", launchers=(replace(_WATCHING, operands=1),)),
+    Tool("timeout gtimeout", launchers=(replace(_WATCHING, operands=1),)),
     Tool("command", launchers=(replace(_WATCHING, unless="-v -V"),)),
     Tool("sudo", launchers=(Launcher(valued="-u -g"),)),
     Tool("doas", launchers=(Launcher(valued="-u"),)),
@@ -76,6 +77,21 @@ _READERS = (
     Tool("curl http xh journalctl dmesg jq yq", Role.FETCHER),
     Tool("curl http ping dig nslookup nc pkg-config identify ffprobe", Role.QUERY),
     Tool("shellcheck bats yamllint actionlint markdownlint", Role.CHECKER),
+    Tool("awk gawk mawk", same_as="awk"),
+    Tool("cat bat batcat less more most nl", purposes=Purpose.SHOWS_TEXT),
+    Tool("od xxd hexdump hd hexyl", purposes=Purpose.SHOWS_BYTES),
+    Tool("ls ll la tree eza exa lsd find fd fdfind locate", purposes=Purpose.LISTS_FILES),
+    Tool("grep egrep ggrep rg ag ack", purposes=Purpose.SEARCHES_TEXT),
+    Tool("diff cmp colordiff delta", purposes=Purpose.COMPARES_FILES),
+    Tool("jq gojq jaq yq", purposes=Purpose.QUERIES_DATA),
+    Tool("md5 md5sum shasum sha1sum sha256sum cksum", purposes=Purpose.HASHES),
+    Tool("unzip 7z bsdtar jar", purposes=Purpose.UNPACKS),
+    Tool("which whereis type command", purposes=Purpose.FINDS_A_PROGRAM),
+    Tool("netstat ss lsof fuser", purposes=Purpose.LISTS_PORTS),
+    Tool("ps pgrep pidof pstree top htop", purposes=Purpose.LISTS_PROCESSES),
+    Tool("ifconfig ip", purposes=Purpose.LISTS_INTERFACES),
+    Tool("dig nslookup host getent", purposes=Purpose.RESOLVES_NAMES),
+    Tool("curl wget http xh", purposes=Purpose.REQUESTS),
 )
 
 _EDITORS = (
@@ -182,7 +198,16 @@ _NETWORK = (
 
 _TASKS = (
     Tool("make just task invoke mage", Role.TASK_RUNNER | Role.ONLY_TASKS, uses=ANY_TASK),
-    Tool("just", rehearses="-n"),
+    Tool("just", rehearses="-[nls]", echo=_BARE, task_files={"justfile": "recipes", "Justfile": "recipes"}),
+    Tool("task", rehearses="-[nla]", echo=r"task: (?P<label>\[[^]]+\]) (?P<command>.+)"),
+    Tool("invoke mage", rehearses="-l"),
+    Tool(
+        "mise",
+        echo=r"(?P<label>\[[^]]+\]) +\$ (?P<command>.+)",
+        task_files={"mise.toml": "tables", ".mise.toml": "tables"},
+    ),
+    Tool("make", Role.CHAINS_TARGETS, echo=_BARE, task_files={"Makefile": "recipes", "makefile": "recipes"}),
+    Tool("pdflatex xelatex lualatex", same_as="latex"),
     Tool("mise", Role.TASK_RUNNER, variables="MISE_", uses=(Use("install $", installs_declared=True),)),
     Tool(
         "make",

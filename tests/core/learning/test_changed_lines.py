@@ -10,7 +10,7 @@ from agentlearnd.core.learning.replay import Replay
 from agentlearnd.core.redaction import Redactor
 
 ROOT = "/p/app"
-_SECTIONS = Path(__file__).with_name("corrections.txt").read_text().split("\n# ")[1:]
+_SECTIONS = Path(__file__).with_name("changed_lines.txt").read_text().split("\n# ")[1:]
 MENDS, TEACHES_NOTHING = ([row.split(" ¦ ") for row in section.strip().splitlines()[1:]] for section in _SECTIONS)
 
 
@@ -26,7 +26,7 @@ def fixes(failed, error, passed):
 
 
 @pytest.mark.parametrize(("failed", "error", "passed"), MENDS, ids=[row[2] for row in MENDS])
-def test_a_corrected_line_is_the_fix(failed, error, passed):
+def test_a_changed_line_is_the_fix(failed, error, passed):
     assert fixes(failed, error, passed) == [passed]
 
 
