@@ -123,7 +123,7 @@ end
 
 function __agentlearnd_baseline --on-event fish_prompt
     functions -e __agentlearnd_baseline
-    __agentlearnd_send 1 end first=1 "disable=$AGENTLEARND_DISABLE"
+    __agentlearnd_send 1 end first=1 "disable=$AGENTLEARND_DISABLE" "no_color=$NO_COLOR"
 end
 
 function __agentlearnd_preexec --on-event fish_preexec

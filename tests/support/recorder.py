@@ -14,7 +14,7 @@ class Recorder:
 
     def __init__(self, user):
         self.requests = []
-        self.message = ""
+        self.message = self.message_while_running = ""
         self.answered = 0
         self._held = None
         self._hint_ids = count(1)
@@ -69,9 +69,10 @@ class Recorder:
                         self._held.append((connection, reply))
 
     def _result(self, params):
-        if not (self.message and (params.get("exit_code") or "text" in params)):
-            return {"message": []}
-        return {"message": self.message.split("\n"), "hint_id": next(self._hint_ids)}
+        message = self.message_while_running if "text" in params else params.get("exit_code") and self.message
+        if not message:
+            return {"message": [], "follow": True}
+        return {"message": message.split("\n"), "hint_id": next(self._hint_ids)}
 
     def _send(self, connection, reply):
         connection.sendall(json.dumps(reply).encode() + b"\n")

@@ -121,6 +121,13 @@ class Terminal:
         self._seen = match.end()
         return text
 
+    def soon(self, condition, seconds):
+        """Whether the condition comes true within this time. What is printed meanwhile is read."""
+        deadline = time.monotonic() + seconds
+        while not (result := condition()) and time.monotonic() < deadline:
+            self._read(0.05)
+        return result
+
     def prompt(self):
         """Wait for the next prompt, and return what came before it."""
         self.prompts += 1

@@ -26,15 +26,17 @@ class Capture:
         self._tail = bytearray()
         self._dropped = 0
 
-    def add(self, data: bytes) -> None:
+    def add(self, data: bytes) -> bytes:
+        """Returns the part that is not a full-screen program's."""
         data, self._undecided = self._undecided + data, b""
         if 0x1B in data:
             data = self._outside_full_screen(data)
         elif self.full_screen:
-            return
+            return b""
         self._tail += data
         if len(self._tail) > 2 * TAIL_BYTES + HEAD_BYTES:
             self._shorten()
+        return data
 
     def value(self) -> bytes:
         gap = b"...\n" if self._head else b""

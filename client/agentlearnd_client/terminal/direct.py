@@ -22,7 +22,7 @@ class Helper:
         self._session = session
         self._records = Records(session.fd, session.name)
         self._link = Link(session.inbox)
-        self._tracker = Tracker(session, self._link)
+        self._tracker = Tracker(session, self._link, sees_output=False)
         self._waiting_hook = ""  # its record's key
 
     def run(self, shell_pid: int) -> None:

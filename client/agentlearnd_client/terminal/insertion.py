@@ -20,6 +20,12 @@ def insert_above(drawn: bytes, lines: list[str], columns: int, rows: int) -> byt
     return f"{make_room}\x1b7{go_up}\r\x1b[0m\x1b[{height}L{text}\r\n\x1b8\x1b[{height}B".encode()
 
 
+def is_on_a_new_row(output: bytes) -> bool:
+    """Whether nothing but whole sequences that move nowhere has followed the last line."""
+    _, newline, rest = output.decode(errors="replace").rpartition("\n")
+    return bool(newline) and not visible(rest).strip("\r") and _rows_down(rest, 2) == 0
+
+
 def _rows_down(text: str, columns: int) -> int | None:
     """How far below its start the cursor ends. None too when the text stops inside a character or a sequence."""
     row = column = position = 0

@@ -74,6 +74,10 @@ class Link:
         asked = self._ask("report", report, waits)
         self._last_report = asked if may_start else None
 
+    def wake_daemon(self) -> None:
+        if not self._connect():
+            self._start()
+
     def hurry(self) -> None:
         """The user is typing, and has no time for a daemon that is still loading."""
         self._deadline = min(self._deadline, time.monotonic() + self._hint_wait)
@@ -121,7 +125,7 @@ class Link:
         now = time.monotonic()
         # A daemon that is overdue with an answer is frozen or swamped, and is not waited for until it has caught up.
         keeps_up = not self.questions.open or now < self.questions.open[0].asked_at + self._hint_wait
-        question = self.questions.ask(str(params.get("command", "")))
+        question = self.questions.ask(str(params.get("command", "")), is_running=method == "output")
         self._send(line := wire.request(method, params, question.number))
         if waits:
             self._awaited = question

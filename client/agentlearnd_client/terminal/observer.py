@@ -4,13 +4,14 @@ import os
 import termios
 
 from agentlearnd_client.terminal import bash_history, screen
+from agentlearnd_client.terminal.following import Follower
 from agentlearnd_client.terminal.hint import Hint, without_repeats
-from agentlearnd_client.terminal.insertion import insert_above
+from agentlearnd_client.terminal.insertion import insert_above, is_on_a_new_row
 from agentlearnd_client.terminal.link import Link
 from agentlearnd_client.terminal.records import Record, Records
 from agentlearnd_client.terminal.session import Session, sweep
 from agentlearnd_client.terminal.title import Title
-from agentlearnd_client.terminal.tracker import UNSAID, Tracker, add_output, may_have_failed
+from agentlearnd_client.terminal.tracker import UNSAID, Command, Tracker, add_output, may_have_failed
 from agentlearnd_client.terminal.tty import Pty
 from agentlearnd_client.terminal.watch import Watch
 
@@ -22,7 +23,8 @@ class Observer:
     def __init__(self, session: Session, records: Records, pty: Pty, title: Title) -> None:
         self.link = Link(session.inbox)
         self._title = title
-        self._tracker = Tracker(session, self.link)
+        self._tracker = Tracker(session, self.link, sees_output=True)
+        self._follower = Follower(session.name, self.link)
         self._session, self._records, self._pty = session, records, pty
         self._echo = b""  # the prompt and the line being edited
         self._keys = b""  # the first that were typed at this prompt
@@ -36,7 +38,13 @@ class Observer:
 
     def wait(self, readers: list[int], writers: list[int], timeout: float | None) -> tuple[list[int], list[int]]:
         self._title.tick()
-        return self.link.wait(readers, writers, self._title.timeout() if timeout is None else timeout)
+        self._follower.tick()
+        timeouts = [each for each in (timeout, self._title.timeout(), self._follower.timeout()) if each is not None]
+        return self.link.wait(readers, writers, min(timeouts, default=None))
+
+    def close(self) -> None:
+        self._tracker.hang_up()
+        self.link.deliver_in_background()
 
     def output(self, data: bytes) -> None:
         self._has_ended = False
@@ -73,13 +81,24 @@ class Observer:
 
     def hints_to_show(self) -> bytes:
         """The hints that have come, if showing them now disturbs no program and no line being typed."""
-        hints = self.link.questions.hints = without_repeats(self.link.questions.hints)
-        if not hints or not (text := self._place(hints)):
+        questions, command = self.link.questions, self._tracker.current
+        hints = questions.hints = without_repeats(questions.hints)
+        if command:
+            hints = [hint for hint in hints if hint.is_of_running and hint.command == command.announced]
+        if not hints or not (text := self._place_in(command, hints) if command else self._place(hints)):
             return b""
-        for hint in self.link.questions.take_hints():
+        questions.hints = [hint for hint in questions.hints if hint not in hints]
+        for hint in hints:
             if hint.id:
                 self.link.notify("shown", session=self._session.name, hint_id=hint.id)
         return text
+
+    def _place_in(self, command: Command, hints: list[Hint]) -> bytes | None:
+        if not (is_on_a_new_row(self._latest) and command.watch.may_be_written_to()):
+            return None
+        for hint in hints:
+            hint.is_late = False
+        return b"".join(hint.render(self._colour, "\r\n") for hint in hints)
 
     def _place(self, hints: list[Hint]) -> bytes | None:
         if self._has_ended:
@@ -95,10 +114,12 @@ class Observer:
 
     def _start(self, record: Record) -> None:
         self._tracker.start(record.pid, record, Watch(self._pty, record.pid))
+        self._follower.start(self._tracker.current)
         self._title.at_start()
         self._idle_size, self._has_ended = None, False
 
     def _end(self, record: Record) -> None:
+        self._follower.end()
         self._title.at_prompt(record["cwd"], record.pid)
         self._colour, self._prompt = not record["no_color"], record["prompt"]
         if ended := self._tracker.end(record, self._screen_line):
@@ -106,9 +127,12 @@ class Observer:
             _, found, after = self._recent_keys.replace(b"\n", b"\r").rpartition(os.fsencode(command.typed) + b"\r")
             command.watch.look_for_replayed(after if found else b"")
             add_output(report, _without_partial_line_mark(command.watch.text()), command.watch.interactive)
-            if not may_have_failed(report):
+            was_stopped = command.watch.stretches.has_sent and (command.watch.interrupted or command.watch.interactive)
+            if not may_have_failed(report) and not was_stopped:
                 self.link.questions.passed(str(report["command"]))
-            self.link.report(report, wants_hint=may_have_failed(report) and not command.watch.interactive)
+            self.link.report(
+                report, wants_hint=(may_have_failed(report) or was_stopped) and not command.watch.interactive
+            )
         self._echo = self._keys = b""
         self._idle_size = os.get_terminal_size(self._pty.slave)
         self._has_ended = True

@@ -15,8 +15,8 @@ MAX_HINTS = 8
 
 
 class Question:
-    def __init__(self, number: int, command: str) -> None:
-        self.number, self.command = number, command
+    def __init__(self, number: int, command: str, is_running: bool) -> None:
+        self.number, self.command, self.is_running = number, command, is_running
         self.asked_at = time.monotonic()
         self.result: dict[str, Any] | None = None  # empty when no answer will come
         self.is_stale = False  # Its command has passed since.
@@ -30,9 +30,9 @@ class Questions:
         self.hints: list[Hint] = []
         self._count = 0
 
-    def ask(self, command: str) -> Question:
+    def ask(self, command: str, is_running: bool) -> Question:
         self._count += 1
-        self.open = [*self.open[-MAX_OPEN:], Question(self._count, command)]
+        self.open = [*self.open[-MAX_OPEN:], Question(self._count, command, is_running)]
         return self.open[-1]
 
     def answer(self, reply: dict[str, Any], awaited: Question | None) -> None:
@@ -48,6 +48,7 @@ class Questions:
             self.hints.append(Hint(earlier["command"], earlier["message"], earlier["hint_id"], is_late=True))
         if result.get("message") and not question.is_stale:
             self.hints.append(Hint(question.command, result["message"], result.get("hint_id"), question is not awaited))
+            self.hints[-1].is_of_running = question.is_running
         del self.hints[:-MAX_HINTS]
 
     def passed(self, command: str) -> None:

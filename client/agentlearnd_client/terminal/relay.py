@@ -53,7 +53,7 @@ class Relay(Pump):
             self.terminal.restore()
             self._title.show_shell()
             os.close(self.pty.master)  # This hangs up whatever is still inside.
-            self._observe(lambda observer: observer.link.deliver_in_background())
+            self._observe(lambda observer: observer.close())
         os.write(1, b"%d\n" % (128 + signal.SIGHUP if self.status is None else shell_status(self.status)))
 
     def on_output(self, data: bytes) -> None:

@@ -1,5 +1,7 @@
 """Turns the hooks' records into the daemon's `started` and `report` messages."""
 
+import time
+
 from agentlearnd_client.terminal import aliases, bash_history, listings
 from agentlearnd_client.terminal.link import Link
 from agentlearnd_client.terminal.records import Record
@@ -26,7 +28,8 @@ class Command:
         self.typed = typed
         self.text = text  # with its aliases spelled out; None in bash, until it ends
         self.cwd, self.started_at, self.watch = cwd, started_at, watch
-        self.announced = self.suspended = False
+        self.announced = ""  # the line that the daemon takes to be running
+        self.suspended = False
 
 
 Ended = tuple[Command, dict[str, object]]  # with its report
@@ -46,9 +49,9 @@ class Shell:
 
 
 class Tracker:
-    def __init__(self, session: Session, link: Link) -> None:
+    def __init__(self, session: Session, link: Link, sees_output: bool) -> None:
         self.current: Command | None = None
-        self._session, self._link = session, link
+        self._session, self._link, self._sees_output = session, link, sees_output
         self._shells: dict[int, Shell] = {}
         self._passwords: list[str] = []  # A later line may export one, under any name.
 
@@ -65,7 +68,7 @@ class Tracker:
         )
         if not text.startswith(UNSAID):
             self._announce(text, cwd, record.time)
-            self.current.announced = bool(text)
+            self.current.announced = text
 
     def end(self, record: Record, screen_line: "Callable[[], str]") -> Ended | None:
         """None when there is no report to make."""
@@ -85,8 +88,13 @@ class Tracker:
             self._announce("", command.cwd, record.time)  # Or the daemon would think it still runs, like a server.
         return ended
 
+    def hang_up(self) -> None:
+        if self.current and self.current.announced:
+            self._announce("", self.current.cwd, time.time())
+
     def _announce(self, text: str, cwd: str, at: float) -> None:
-        self._link.notify("started", command=text, cwd=cwd, session=self._session.name, started_at=at)
+        name = self._session.name
+        self._link.notify("started", command=text, cwd=cwd, session=name, started_at=at, sends_output=self._sees_output)
 
     def _conclude(
         self, shell: Shell, command: Command, before: Record, screen_line: "Callable[[], str]"
@@ -136,6 +144,8 @@ class Tracker:
             "duration_ms": round(max(finished_at - command.started_at, 0) * 1000, 3),
             "finished_at": finished_at,
         }
+        if command.watch.interrupted:
+            report["ctrl_c"] = True
         if len(statuses := record["pipestatus"].split()) > 1:
             report["pipestatus"] = [int(each) for each in statuses]
         if len(command.typed) > MAX_COMMAND_CHARS:  # No privacy rule can see the rest of it.

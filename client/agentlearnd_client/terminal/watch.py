@@ -4,7 +4,8 @@ import termios
 
 from agentlearnd_client.terminal.capture import Capture
 from agentlearnd_client.terminal.screen import visible
-from agentlearnd_client.terminal.tty import LINE_LIMIT, Pty
+from agentlearnd_client.terminal.stretches import Stretches
+from agentlearnd_client.terminal.tty import LINE_LIMIT, OFLAG, Pty
 
 _SHORTEST_SECRET = 4
 _REPL_PROMPTS = (b">>> ", b"... ", b"=> ", b"=# ", b"sqlite> ", b"mysql> ", b"~$ ", b"/# ")
@@ -20,6 +21,8 @@ class Watch:
         self.interactive = False
         self.first_line = ""
         self.ends_in_line = False  # Set by `run`: the cursor is not at the start of a line.
+        self.interrupted = False  # by Ctrl-C
+        self.stretches = Stretches()
         self._capture = Capture()
         self._pty = pty
         self._shell_pid = shell_pid
@@ -27,6 +30,8 @@ class Watch:
         self._line_typed = False
         self._echo = b""
         self._hidden = b""
+        self._line = b""  # typed so far
+        self._was_told = False  # something longer than a watcher's `rs` or a `y`
 
     def output(self, data: bytes) -> None:
         if "\n" not in self.first_line and len(self.first_line) < LINE_LIMIT:
@@ -35,7 +40,7 @@ class Watch:
             return
         if self._echo and (at := 0 if data.startswith(self._echo) else data.rfind(self._echo)) >= 0:
             data, self._echo = data[:at] + data[at + len(self._echo) :], b""
-        self._capture.add(data)
+        self.stretches.add(self._capture.add(data))
         if self._has_input and self._reads_keys():
             self.interactive = True
 
@@ -43,6 +48,7 @@ class Watch:
         if self._capture.full_screen or self._pty is None:
             return
         self._has_input = True
+        self.interrupted |= b"\x03" in data
         modes = self._pty.local_modes()
         if not modes & termios.ICANON:
             if self._reads_keys():
@@ -54,10 +60,26 @@ class Watch:
             self._capture.clear()  # It took the last line and wants another: a dialogue.
         self._line_typed = b"\r" in data or b"\n" in data
         data = data.replace(b"\r", b"\n")
+        *lines, self._line = (self._line + data)[-LINE_LIMIT:].split(b"\n")
         if modes & termios.ECHO:
+            self._was_told |= any(len(line.strip()) >= _SHORTEST_SECRET for line in lines)
             self._echo = (self._echo + data.replace(b"\n", b"\r\n").replace(b"\x7f", b"\b \b"))[-LINE_LIMIT:]
         else:
             self._hide(data)
+
+    def is_private(self) -> bool:
+        """Whether it holds a dialogue, or passes on another terminal, as ssh does."""
+        return self.interactive or self._was_told or (self._reads_keys() and self._passes_a_terminal_on())
+
+    def waits_for_keys(self) -> bool:
+        return self._pty is not None and ~self._pty.local_modes() & (termios.ICANON | termios.ECHO) != 0
+
+    def may_be_written_to(self) -> bool:
+        """Whether a line of ours would disturb neither the program nor anyone typing to it."""
+        if self._pty is None or self._capture.full_screen or self._line or self.is_private():
+            return False
+        asks_password = self._pty.local_modes() & (termios.ICANON | termios.ECHO) == termios.ICANON
+        return not asks_password
 
     def look_for_replayed(self, keys: bytes) -> None:
         """A REPL that was fed from a paste can be over before we see it. It leaves the lines after its prompts."""
@@ -78,6 +100,9 @@ class Watch:
         """The lines that were typed unseen, as the program got them."""
         lines = map(_edited, visible(self._hidden.decode(errors="replace")).split("\n"))
         return [line for line in lines if len(line) >= _SHORTEST_SECRET]
+
+    def _passes_a_terminal_on(self) -> bool:
+        return self._pty is not None and not termios.tcgetattr(self._pty.slave)[OFLAG] & termios.OPOST
 
     def _hide(self, keys: bytes) -> None:
         self._hidden = (self._hidden + keys.replace(b"\r", b"\n"))[-LINE_LIMIT:]

@@ -41,6 +41,7 @@ class CommandFinished(_Event):
     duration_ms: float | None = None
     pipestatus: tuple[int, ...] = ()
     interrupted: bool = False
+    request: str = ""  # For a server that goes on running: names the request that failed or passed.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -18,6 +18,7 @@ class Goal:
     directory: str
     excerpt_directory: str = field(default=".", compare=False)  # where the call's excerpt starts
     runs: tuple["Goal", ...] = field(default=(), compare=False)  # for a task runner, the task's own commands
+    request: str = ""  # the one request to a server that is meant, so that no other, and no restart, passes for it
 
     @property
     def program(self) -> str:

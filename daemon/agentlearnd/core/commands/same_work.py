@@ -18,6 +18,8 @@ _NAMING_OPTIONS = ("-k", "-t", "-run", "--filter", "--grep", "-g", "--name", "--
 
 def match(failed: Goal, later: Goal, cause: Cause) -> Match | None:
     """Returns the least difference by which `later` does the failing work, or None if it does not."""
+    if later.request != failed.request:
+        return None
     if direct := match_call(failed, later, cause):
         return direct
     found = min(_indirect_matches(failed, later, cause), key=lambda found: found.distance, default=None)

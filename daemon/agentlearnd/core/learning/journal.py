@@ -5,7 +5,7 @@ from typing import Literal
 
 from agentlearnd.core.commands import Effect
 from agentlearnd.core.commands.goals import Goal
-from agentlearnd.core.fixes.steps import RunStep, VariableStep
+from agentlearnd.core.fixes.steps import NoteStep, RunStep, VariableStep
 
 MAX_CHANGES = 300
 MAX_EDITS = 400
@@ -19,7 +19,7 @@ class Change:
     order: int = 0
     session: str
     goal: Goal
-    step: RunStep | VariableStep
+    step: RunStep | VariableStep | NoteStep
     effect: Effect  # the call's own, unless its output showed more
     silent: bool = False  # it printed nothing, which a command that only looks never does
     prints_data: bool = False  # it printed something, and no word about work done

@@ -116,6 +116,8 @@ def read_run(event: CommandFinished, root: str, redactor: Redactor, harmless: Ha
     text = bounded(plain_text(event.output)) if reads_output else plain_text(event.output[-4 * SAID_CHARS :])
     index, verdict = _judge(line, event, text, harmless)
     goals = goals_of(line, event.cwd, root)
+    if event.request:
+        goals[index] = replace(goals[index], request=event.request)
     call = goals[index].call
     unsure = verdict is Verdict.UNKNOWN and reads_output and call.then != "&"
     cause = None

@@ -30,6 +30,11 @@ def prints_only_its_work(line: Line) -> bool:
     return is_one_chain and last.role == "work" and not shows_other_text
 
 
+def shows_only_its_work(line: Line) -> bool:
+    """Whether a running line prints a program's own words, and not a log or a file that it follows."""
+    return line.main.role == "work" and not _fetches(line.main)
+
+
 def _fetches(call: Call) -> bool:
     """Whether its output is data from elsewhere, such as a reply, a comment or another program's log."""
     if call.script or has_role(call.tool, Role.TASK_RUNNER | Role.CHECKER):

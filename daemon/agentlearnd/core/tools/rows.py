@@ -22,6 +22,7 @@ class Role(Flag):
     AGENT = auto()  # its own hooks report what it runs and edits
     CHECKER = auto()
     FORMATTER = auto()
+    WATCHER = auto()  # does its work again whenever files change
     TASK_RUNNER = auto()  # runs tasks that the project defines
     ONLY_TASKS = auto()  # a task runner with no subcommands of its own
     SCRIPT_RUNNER = auto()  # a task runner that is also a package manager: `run` is optional

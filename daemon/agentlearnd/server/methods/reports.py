@@ -18,6 +18,7 @@ from agentlearnd.services.hints.unshown import Unshown
 from agentlearnd.services.learning.checkouts import Checkouts
 from agentlearnd.services.learning.learner import Learner
 from agentlearnd.services.learning.warming import warm_up
+from agentlearnd.services.learning.watchers import Watchers
 from agentlearnd.services.privacy import Privacy
 from agentlearnd.store import diagnoses
 from agentlearnd.store.database import StorageError
@@ -45,6 +46,7 @@ class Started(InProject):
     session: Name
     source: Name = "shell"
     started_at: float | None = None
+    sends_output: bool = False
 
 
 class Report(Started):
@@ -58,6 +60,7 @@ class Report(Started):
     call_id: Name | None = None
     confirms: bool = False
     collects: bool = False
+    ctrl_c: bool = False
 
 
 class Shown(Params):
@@ -65,7 +68,7 @@ class Shown(Params):
     hint_id: int
 
 
-def _when(app: App, claimed: float | None) -> float:
+def believed_time(app: App, claimed: float | None) -> float:
     now = app.clock()
     return claimed if claimed is not None and now - MAX_REPORT_AGE_S < claimed < now else now
 
@@ -75,7 +78,7 @@ async def report(app: App, params: Report) -> dict[str, Any]:
     event = CommandFinished(
         session=params.session,
         cwd=params.cwd,
-        at=_when(app, params.finished_at),
+        at=believed_time(app, params.finished_at),
         source=params.source,
         call_id=params.call_id,
         command=params.command,
@@ -88,7 +91,7 @@ async def report(app: App, params: Report) -> dict[str, Any]:
     )
     if params.exit_code and (notice := app.part(Privacy).notice_for(params.session)):
         return {"hint": None, "message": notice, "hint_id": None}
-    answer = await app.part(Learner).finished(event, confirms=params.confirms)
+    answer = await app.part(Watchers).finished(event, confirms=params.confirms, ctrl_c=params.ctrl_c)
     result = {"hint": answer.hint, "message": answer.message, "hint_id": answer.hint_id}
     if not params.collects:
         return result
@@ -105,9 +108,9 @@ async def shown(app: App, params: Shown) -> None:
 
 @method("started")
 async def started(app: App, params: Started) -> None:
-    at = _when(app, params.started_at)
+    at = believed_time(app, params.started_at)
     event = CommandStarted(session=params.session, cwd=params.cwd, at=at, source=params.source, command=params.command)
-    await app.part(Learner).started(event)
+    await app.part(Watchers).started(event, params.sends_output)
 
 
 @method("pending")

@@ -12,6 +12,7 @@ from agentlearnd.services.app import App
 from agentlearnd.services.gotchas.catalog import view
 from agentlearnd.services.hints.unshown import Unshown
 from agentlearnd.services.learning.learner import Answer, Learner
+from agentlearnd.services.learning.watchers import Watchers
 from agentlearnd.services.recent import MAX_SESSIONS, Recent
 
 
@@ -95,7 +96,7 @@ class Adviser:
             number = failures.get(hash(call.command), 0)
             failures[hash(call.command)] = number + 1
             event = replace(event, call_id=counted_call_id(event.source, hook.session, call.command, number))
-        answer = await self._learner.finished(event, confirms=confirms_by is not None)
+        answer = await self._app.part(Watchers).finished(event, confirms=confirms_by is not None)
         # Never `answer.message`, which may quote a team file that the user has not trusted.
         if answer.hint and answer.hint_id:
             root = (await self._app.project(event.cwd)).root

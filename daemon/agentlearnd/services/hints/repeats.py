@@ -56,6 +56,11 @@ class Repeats:
         if known := self._sessions.get(session):
             known.commands += 1
 
+    def scrolled_away(self, session: str) -> None:
+        """So much has been printed that no hint is in sight."""
+        if known := self._sessions.get(session):
+            known.commands += IN_SIGHT_COMMANDS
+
     def offer(self, session: str, hint_id: int, offer: Unconfirmed) -> None:
         self._sessions.fetch(session, _Session).offers[hint_id] = offer
 

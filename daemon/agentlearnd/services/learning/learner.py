@@ -116,6 +116,10 @@ class Learner:
                 # Only its start is of use, and a thousand of these may be held.
                 self._note_start(replace(event, command=clipped(event.command, LIGHT_CHARS)))
 
+    def doubt_uptime(self, session: str) -> None:
+        """Its running command has printed an error, so that staying up is no pass."""
+        self._running.pop(session, None)
+
     async def _read(self, event: CommandFinished) -> tuple[Project, Run, str] | Answer:
         """The run with its project and real directory, or the answer when there is nothing to learn from it."""
         start, redactor = self._running.pop(event.session, None), self._privacy.redactor

@@ -19,6 +19,7 @@ TOOLS = (
             Use("mod init", creates=path("go.mod")),
         ),
     ),
+    Tool("air", Role.WATCHER),
     Tool("gofmt goimports", Role.FORMATTER),
     Tool("golangci-lint staticcheck", Role.CHECKER),
     Tool("golangci-lint staticcheck golint", purposes=Purpose.LINTS),

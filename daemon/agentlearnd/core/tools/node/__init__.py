@@ -63,6 +63,7 @@ TOOLS = (
     Tool("vite next", uses=(Use("dev|start|preview", starts_service=True),)),
     Tool("jest vitest mocha ava playwright cypress eslint stylelint biome oxlint", Role.CHECKER),
     Tool("jest vitest", effect=_updates_snapshots),
+    Tool("nodemon ts-node-dev", Role.WATCHER),
     Tool("prettier", Role.FORMATTER),
     Tool("jest vitest mocha ava", purposes=Purpose.TESTS),
     Tool("eslint biome oxlint", purposes=Purpose.LINTS),

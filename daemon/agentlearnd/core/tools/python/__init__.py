@@ -69,6 +69,7 @@ TOOLS = (
     Tool("twine", uses=(Use("upload", sends=True),)),
     Tool("pytest unittest mypy pyright ruff flake8 pylint bandit", Role.CHECKER),
     Tool("pytest", spellings="py.test", cosmetic="-[xsvq]+|-r[fEsxXpPaAN]+"),
+    Tool("ptw", Role.WATCHER),
     Tool("tox nox", Role.CHECKER | Role.TASK_RUNNER),
     Tool("black isort autopep8 yapf", Role.FORMATTER),
     Tool("tox", echo=r"\S+: commands\[\d+\]> (?P<command>.+)", task_files={"tox.ini": "environments"}),

@@ -28,6 +28,7 @@ TOOLS = (
     Tool("rails rake", Role.PROJECT_SCRIPT, uses=(Use("... db:setup(:.*)?", destroys=Harm.DATA),)),
     Tool("rails rake", uses=(Use("... db:migrate.* ... VERSION=.*", destroys=Harm.DATA),)),
     Tool("rspec rubocop", Role.CHECKER),
+    Tool("guard rerun", Role.WATCHER),
 )
 
 ECOSYSTEM = Ecosystem(
