@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 FIRST_HINT_WAIT_S = 1.0
 START_PATIENCE_S = 20
 RETRY_S = 0.03
+# A daemon that is dying can still take a connection, and drop it.
+MAX_RESENDS = 2
 MAX_QUEUED_BYTES = 2 << 20
 
 
@@ -42,6 +44,7 @@ class Link:
         self._awaited: Question | None = None
         self._last_report: tuple[Question, bytes] | None = None  # while nothing has been sent after it
         self._deadline = self._retry_until = self._next_attempt = self._cold_until = 0.0
+        self._resends = 0
         self._may_spawn = False
         self._daemon: int | None = None
         self._hint_wait, self._start_wait = max(hint_wait, patience()), start_wait
@@ -72,7 +75,7 @@ class Link:
             self.notify("report", **report)
             return
         asked = self._ask("report", report, waits)
-        self._last_report = asked if may_start else None
+        self._last_report, self._resends = asked if may_start else None, 0
 
     def wake_daemon(self) -> None:
         if not self._connect():
@@ -93,7 +96,9 @@ class Link:
         readable, writable, _ = select.select(readers + own, writers, [], min(timeouts, default=None))
         if own and own[0] in readable:
             self._receive()
-        if (self._socket or (time.monotonic() < self._retry_until and self._connect())) and self._queue:
+        if not own and time.monotonic() < self._retry_until:
+            self._connect()
+        if self._socket and self._queue:
             self._flush()
         if self.awaiting and time.monotonic() >= self._deadline:
             self.awaiting = False
@@ -198,12 +203,12 @@ class Link:
                 self.awaiting = False
 
     def _disconnect(self) -> None:
-        """A report that the daemon left unanswered, as it does when it restarts, goes once more to its successor."""
+        """A report that the daemon left unanswered, as it does when it restarts, goes to its successor."""
         if self._socket:
             self._socket.close()
         self._socket, self._sent, self._received = None, 0, b""
-        last, self._last_report = self._last_report, None
-        if last is None or last[0].result is not None:
+        last, self._resends = self._last_report, self._resends + 1
+        if last is None or last[0].result is not None or self._resends > MAX_RESENDS:
             self.questions.give_up(but=None)
             self.awaiting = False
             return
