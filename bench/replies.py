@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from agentlearnd.core.fixes.steps import RunStep
 from agentlearnd.core.project import digest
+from agentlearnd.store import gotchas
 from bench._traffic import SCALE, Client, line, missing, recorded_failure, report, word
 from bench.figures import Figure, percentile, resident_mb
 from tests.support.hooked import sample
-from tests.support.seeding import gotcha_for, seed
+from tests.support.seeding import database, gotcha_for, seed
 from tests.support.user import User
 
 ROUNDS = int(400 * SCALE) + 20
@@ -24,6 +25,7 @@ def measure(user):
         roots = [_with_gotchas(few, 100), _with_gotchas(many, int(100_000 * SCALE))]
         yield from _first_failure(few, roots[0])
         yield from _large_failures([few, many], roots)
+        yield from _among_patterns(User(user.base / "patterns"))
         yield from _beside_floods(few, roots[0])
     finally:
         few.close()
@@ -31,7 +33,12 @@ def measure(user):
 
 
 def _output(number):
-    """64 KB of a coloured build whose warnings differ each time, so that no cache answers, and then a real failure."""
+    failure = recorded_failure(FAILURES[number % len(FAILURES)])
+    return _noise(number, 65536 - len(failure)) + failure
+
+
+def _noise(number, size=65536):
+    """A coloured build whose warnings differ each time, so that no cache answers."""
     warning = (
         "gcc -O2 -Wall -c src/{0}.c -o build/{0}.o\r\n"
         "\x1b[01m\x1b[Ksrc/{0}.c:{1}:9:\x1b[m\x1b[K \x1b[01;35m\x1b[Kwarning: \x1b[m\x1b[K"
@@ -39,8 +46,7 @@ def _output(number):
         "  {1} |     int \x1b[01;35m\x1b[K{0}\x1b[m\x1b[K;\r\n      |         \x1b[01;35m\x1b[K^~~~~\x1b[m\x1b[K\r\n"
     )
     noise = "".join(warning.format(word(number * 1000 + unit), 100 + unit) for unit in range(300))
-    failure = recorded_failure(FAILURES[number % len(FAILURES)])
-    return noise[: noise.index("gcc ", max(65536 - len(failure), 0))] + failure
+    return noise[: noise.index("gcc ", max(size, 0))]
 
 
 def _with_gotchas(user, total):
@@ -80,6 +86,30 @@ def _large_failures(users, roots):
     yield Figure("a hint for 64 KB of output, p50", few * 1e3, "ms", at_most=5)
     yield Figure("a hint for 64 KB of output, p99", percentile(samples[0], 0.99) * 1e3, "ms", at_most=20)
     yield Figure(f"the same with {int(100_000 * SCALE):,} gotchas against 100", many / few, "x", at_most=1.5)
+
+
+def _among_patterns(user):
+    """The last of three like failures is answered by a pattern, from among ten thousand others."""
+    total = int(10_000 * SCALE)
+    try:
+        root = user.start_daemon().project()
+        for number in range(2):
+            user.teach(root, "python app.py", missing(number), f"uv add {word(number)}")
+        with database(user.data / "agentlearnd.db") as db:
+            (model,) = gotchas.guesses(db)
+        others = [replace(model, id=digest(str(n), length=12), shape=digest(str(n))) for n in range(total)]
+        seed(user.data / "agentlearnd.db", root, *others)
+        client, times = Client(user), []
+        for number in range(2, ROUNDS):
+            request = report(root, "python app.py", 1, _noise(number) + missing(number))
+            began = time.perf_counter()
+            hint = client.ask(request)["hint"]
+            times.append(time.perf_counter() - began)
+            assert hint["fix"] == f"uv add {word(number)}"
+            client.ask(line("gotchas", cwd=root, limit=0))
+    finally:
+        user.close()
+    yield Figure(f"a guess for 64 KB among {total:,} patterns, p50", statistics.median(times) * 1e3, "ms", at_most=5)
 
 
 def _floods(root):

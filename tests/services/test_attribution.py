@@ -278,7 +278,7 @@ async def test_an_attempt_that_is_half_of_the_fix_stays(desk):
     await desk.run("python app.py", 1, NO_YAML)
     await desk.run("python -m venv .venv")
     await desk.teach("source .venv/bin/activate", "pip install pyyaml")
-    assert desk.fixes() == ["python -m venv .venv; then source .venv/bin/activate; then pip install pyyaml"]
+    assert desk.fixes() == ["python -m venv .venv && source .venv/bin/activate && pip install pyyaml"]
 
 
 async def test_one_error_uncovering_the_next(desk):
@@ -307,7 +307,7 @@ async def test_deleting_things_is_not_the_fix_for_the_error_that_it_hid(desk):
     await desk.run("npm test", 127, "sh: 1: jest: not found")
     await desk.run("npm ci")
     await desk.run("npm test")
-    assert sorted(desk.fixes()) == ["npm ci", "rm -rf node_modules; then npm ci"]
+    assert sorted(desk.fixes()) == ["npm ci", "rm -rf node_modules && npm ci"]
 
 
 async def test_two_sessions_interleaved(desk):
@@ -338,7 +338,7 @@ async def test_two_sessions_interleaved(desk):
 )
 async def test_everyday_fixes(desk, command, error, steps, fix):
     await desk.teach(*steps, command=command, output=error)
-    assert desk.fixes() == [fix or "; then ".join(steps)]
+    assert desk.fixes() == [fix or " && ".join(steps)]
 
 
 @pytest.mark.parametrize(("edited", "learns"), [("value.txt", True), ("other.txt", False)])

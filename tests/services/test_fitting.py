@@ -7,7 +7,7 @@ from tests.support.desk import NO_YAML, red_test
 
 NO_LEVEL = "KeyError: 'GAME_LEVEL'\n"
 ACTIVE = {"VIRTUAL_ENV": "/somewhere/env", "PATH": "/somewhere/env/bin:/usr/bin"}
-SET_UP = "python3 -m venv env; then source env/bin/activate; then pip install -r requirements.txt"
+SET_UP = "python3 -m venv env && source env/bin/activate && pip install -r requirements.txt"
 
 
 async def hint_for(desk, command="python app.py", output=NO_YAML, session="later"):
@@ -26,7 +26,7 @@ async def set_up_from_nothing(desk):
 
 async def test_a_hint_leaves_out_what_is_done_and_the_fix_keeps_it(user, desk):
     await set_up_from_nothing(desk)
-    assert await hint_for(desk) == "source env/bin/activate; then pip install -r requirements.txt"
+    assert await hint_for(desk) == "source env/bin/activate && pip install -r requirements.txt"
     await desk.run("source env/bin/activate", env=ACTIVE, session="later")
     await desk.run("python app.py", session="later")
     assert desk.fixes() == [SET_UP]

@@ -39,6 +39,7 @@ class Footprint:
     packages: tuple[str, ...] = ()  # installed by name
     installs_declared: bool = False  # installs what the project declares
     starts_service: bool = False
+    fetches_files: bool = False
     sends: bool = False  # writes to a remote
     destroys: str = ""  # a phrase such as "discards work in git"
 
@@ -76,6 +77,7 @@ def footprint_of_program(tool: str, script: str | None, words: Sequence[str]) ->
         packages=tuple(package for use, rest in uses for package in use.packages(rest)),
         installs_declared=any(use.installs_declared for use, _ in uses),
         starts_service=any(use.starts_service for use, _ in uses),
+        fetches_files=any(use.fetches_files for use, _ in uses),
         sends=any(use.sends and not rest.has(_REHEARSAL) for use, rest in uses),
         destroys=harms[0].value if harms else "",
     )

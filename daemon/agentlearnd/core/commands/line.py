@@ -11,8 +11,7 @@ from agentlearnd.core.commands.excerpts import PLUMBING, Excerpt, Placed, clip_m
 from agentlearnd.core.commands.launchers import Launched, see_through
 from agentlearnd.core.commands.moves import MOVES, Whereabouts
 from agentlearnd.core.commands.syntax import Simple, Token, parse
-from agentlearnd.core.commands.tools import FILTERS
-from agentlearnd.core.tools import is_known
+from agentlearnd.core.tools import Role, has_role, is_known
 from agentlearnd.core.tools.git import subcommands as git
 
 MAX_CACHED_CHARS = 512
@@ -198,7 +197,7 @@ def _tail_lines(tail: Launched) -> int:
 
 
 def _working_stage(launched: list[Launched]) -> int:
-    workers = [index for index, call in enumerate(launched) if call.tool not in FILTERS or call.script]
+    workers = [index for index, call in enumerate(launched) if not has_role(call.tool, Role.FILTER) or call.script]
     if workers:
         return workers[-1]
     return next((index for index, call in enumerate(launched) if call.tool in ("jq", "yq", "awk", "gawk")), 0)

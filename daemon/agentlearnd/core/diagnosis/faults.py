@@ -56,6 +56,7 @@ _SIGNS = (
         r"|(?:unstaged|uncommitted|local) changes|not (?:currently on a branch|a git repository)|unrelated histories"
         r"|divergent branches|fast-forward|remote ref\b|refspec|pathspec|unknown revision|bad (?:revision|object)"
         r"|nothing (?:added )?to commit|no changes added|merge base|detached HEAD"
+        r"|(?:tree|directory|repo\w*) (?:is )?(?:not clean|dirty)|dirty (?:work|tree|repo)"
         r"|(?:working )?tree is (?:dirty|not clean)"
         r"|(?:rebase|merge|cherry-pick) (?:is )?in progress|MERGE_HEAD|already checked out|not fully merged"
         r"|invalid reference|paths are ignored|could not apply|patch (?:does not apply|failed)|push destination",

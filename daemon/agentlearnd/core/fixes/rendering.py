@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from agentlearnd.core.filekinds import holds_keys, is_dotenv
 from agentlearnd.core.fixes.advice import guarded, vetted
-from agentlearnd.core.fixes.shell_text import in_directory, on_one_line, with_root, with_root_variable
+from agentlearnd.core.fixes.shell_text import as_a_link, in_directory, on_one_line, with_root, with_root_variable
 from agentlearnd.core.fixes.steps import (
     ROOT,
     DirectoryStep,
@@ -93,13 +93,31 @@ def _value_of(step: VariableStep) -> str:
 
 
 def render_fix(steps: Sequence[Step], root: str | None = None, limit: int = MAX_FIX_CHARS) -> str:
-    """One line. When it is too long the longest steps are cut, so that each step still shows."""
+    """One line, which can be pasted if all of its steps are commands. If it is too long, the longest are cut."""
     parts = [(step, render_step(guarded(step), root)) for step in vetted(steps)]
+    if all(_is_a_command(step, words) for step, words in parts) and len(pasted := _chained(parts)) <= limit:
+        return pasted
     for width in range(limit, MIN_STEP_CHARS, -10):
         text = "; then ".join(_shortened(step, words, width) for step, words in parts)
         if len(text) <= limit:
             return text
     return _SHORTENED + clip("; then ".join(clip(words, MIN_STEP_CHARS) for _, words in parts), limit - len(_SHORTENED))
+
+
+def _is_a_command(step: Step, words: str) -> bool:
+    match step:
+        case RunStep() | RerunStep():
+            return on_one_line(step.command) is not None and not words.endswith("(leave it running)")
+        case DirectoryStep():
+            return step.path != "."
+    return isinstance(step, VariableStep)
+
+
+def _chained(parts: Sequence[tuple[Step, str]]) -> str:
+    """Each command runs only if the one before it passed."""
+    if len(parts) == 1:
+        return parts[0][1]
+    return " && ".join(as_a_link(words) for _, words in parts)
 
 
 def _shortened(step: Step, words: str, width: int) -> str:

@@ -40,14 +40,19 @@ def as_one_command(command: str) -> str:
     return f"{{ {command}{end}}}"
 
 
+def as_a_link(command: str) -> str:
+    """The command, fit to stand in a chain of `&&`."""
+    if command.endswith("&") and not _JOINS_COMMANDS.search(command):
+        return f"{{ {command} }}"
+    return as_one_command(command) if _JOINS_COMMANDS.search(command.replace("&&", "")) else command
+
+
 def in_directory(path: str, command: str, *, comes_back: bool = False) -> str:
     """The command, run in another directory and not at all if that is missing.
 
     With `comes_back` it runs in the shell itself, where `source` has its effect, and not in a subshell.
     """
-    if _JOINS_COMMANDS.search(command.replace("&&", "")):
-        command = as_one_command(command)
-    place = quote_path(path)
+    place, command = quote_path(path), as_a_link(command)
     return f"cd {place} && {command} && cd -" if comes_back else f"(cd {place} && {command})"
 
 

@@ -12,6 +12,7 @@ from agentlearnd.core.fixes.steps import PatchStep, RerunStep, RunStep, Step
 from agentlearnd.core.gotchas.gotcha import DAY, Gotcha, Scope
 
 ONE_OFF_DAYS = 30
+MAX_CORRECTED_CHARS = 300
 # The fault lies in what the user is writing, and not in what surrounds it.
 OWN_WORK = (Fault.ASSERTION, Fault.CODE, Fault.STYLE)
 _TOOLS_HABITS = (Fault.REPOSITORY, Fault.USAGE, Fault.DENIED)
@@ -43,13 +44,25 @@ def work_edits(steps: Sequence[Step]) -> list[PatchStep]:
     return [step for step in steps if isinstance(step, PatchStep) and not filekinds.is_settings(step.path)]
 
 
+def is_a_conflict(gotcha: Gotcha) -> bool:
+    """A source file that was in git's way: how that was settled says nothing about the next time."""
+    return gotcha.fault is Fault.REPOSITORY and gotcha.thing is Thing.FILE and filekinds.is_source(gotcha.subject)
+
+
 def _is_a_piece_of_work(gotcha: Gotcha) -> bool:
     edits = work_edits(gotcha.steps)
     if any(step.change == "edit" or filekinds.is_source(step.path) for step in edits):
         return True
+    if is_a_conflict(gotcha) or any(map(_is_a_draft, gotcha.steps)):
+        return True
     if gotcha.fault not in OWN_WORK:
         return False
-    return bool(edits) or any(map(_redrafts, gotcha.steps)) or all(map(_moves_the_work, gotcha.steps))
+    return bool(edits) or any(map(_redrafts, gotcha.steps)) or all(map(_edits_by_command, gotcha.steps))
+
+
+def _is_a_draft(step: Step) -> bool:
+    """A corrected line this long holds a text or a script of its own."""
+    return isinstance(step, RerunStep) and len(step.command) > MAX_CORRECTED_CHARS
 
 
 def _redrafts(step: Step) -> bool:
@@ -57,12 +70,12 @@ def _redrafts(step: Step) -> bool:
     return isinstance(step, RerunStep) and any(" " in word.partition(" ")[2] for word in step.removed)
 
 
-def _moves_the_work(step: Step) -> bool:
-    """Whether it renames or removes a source file, which is an edit by other means."""
+def _edits_by_command(step: Step) -> bool:
+    """Whether it rewrites, renames or removes source files by name."""
     if not isinstance(step, RunStep):
         return False
-    call = parse_line(step.command).main
-    return call.effect in (Effect.FILES, Effect.EDIT) and any(map(filekinds.is_source, call.words))
+    changes_files = any(call.effect in (Effect.FILES, Effect.EDIT) for call in parse_line(step.command).calls)
+    return changes_files and any(map(filekinds.is_source, step.command.split()))
 
 
 def _is_about_the_machine(gotcha: Gotcha) -> bool:

@@ -23,7 +23,7 @@ from agentlearnd.core.fixes.steps import (
     VariableStep,
 )
 from agentlearnd.core.gotchas.gotcha import Gotcha
-from agentlearnd.core.gotchas.scope import work_edits
+from agentlearnd.core.gotchas.scope import is_a_conflict, work_edits
 from agentlearnd.core.hints.carrying import carried_over
 from agentlearnd.core.hints.occasion import Occasion, Offer
 from agentlearnd.core.learning.merging import includes
@@ -97,7 +97,7 @@ def _is_needed_again(one_off: Gotcha, steps: Sequence[Step], states: list[State]
         return all(state is State.TODO for step, state in zip(steps, states, strict=True) if step in edits)
     if any(isinstance(step, RerunStep) for step in steps):
         return occasion.goal is not None and occasion.goal.call.words == parse_line(one_off.command).main.words
-    return one_off.fault not in (Fault.ASSERTION, Fault.TRANSIENT)
+    return one_off.fault not in (Fault.ASSERTION, Fault.TRANSIENT) and not is_a_conflict(one_off)
 
 
 def _state_of(step: Step, to_come: list[Step], is_last: bool, occasion: Occasion) -> State:

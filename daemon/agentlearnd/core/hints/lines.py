@@ -56,7 +56,8 @@ def _seen_from(step: Step, root: str, standing: str | None) -> Step:
         path = spelled(posixpath.join(step.cwd, script[2]))
         return step if spelled(step.cwd) == "." else replace(step, command=f"{script[1]} {shlex.quote(path)}", cwd=".")
     if isinstance(step, RunStep):
-        return replace(step, cwd=spelled(step.cwd))
+        # fish has no subshells, but all three shells can go there and come back.
+        return replace(step, cwd=spelled(step.cwd), in_shell=True)
     if isinstance(step, DirectoryStep) and step.path != ".":
         return replace(step, path=spelled(step.path))
     return step

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import reduce
 from typing import Literal
 
-from agentlearnd.core.commands import Effect, parse_line, tools
+from agentlearnd.core.commands import Call, Effect, parse_line
 from agentlearnd.core.commands.arguments import arguments_of
 from agentlearnd.core.commands.excerpts import Excerpt
 from agentlearnd.core.commands.goals import Goal
@@ -19,6 +19,7 @@ from agentlearnd.core.fixes.steps import ROOT, RunStep, Step, VariableStep
 from agentlearnd.core.learning.journal import Change
 from agentlearnd.core.learning.runs import SAID_CHARS, Run
 from agentlearnd.core.redaction import Redactor
+from agentlearnd.core.tools import Role, has_role
 
 _BOOKKEEPING = re.compile(
     r"_.*|(OLD)?PWD|SHLVL|DIRENV_.*|AGENTLEARND_.*|STARSHIP_.*|HIST.*|PS\d|PROMPT.*|EDITOR|VISUAL|(GIT_|MAN)?PAGER|LESS"
@@ -53,7 +54,7 @@ def changes_of(goal: Goal, run: Run, root: str, redactor: Redactor) -> Iterator[
     # A function such as `conda activate` shows itself only by the variables that it changed.
     changed_shell = is_main and call.role == "work" and len(run.parts) == 1 and _changed_variables(run)
     effect = Effect.SHELL if changed_shell else call.effect
-    if effect in (Effect.LOOK, Effect.CHECK) or call.tool in MOVES or call.tool in tools.EDITORS | tools.AGENTS:
+    if effect in (Effect.LOOK, Effect.CHECK) or call.tool in MOVES or has_role(call.tool, Role.EDITOR | Role.AGENT):
         return
     if call.role == "work" and arguments_of(call).rehearsals - {"-c"}:  # A compiler's -c still writes.
         return
@@ -62,7 +63,7 @@ def changes_of(goal: Goal, run: Run, root: str, redactor: Redactor) -> Iterator[
         effect = Effect.CLEAN
     if effect is Effect.UNKNOWN and (call.then == "&" or (reports_change and len(run.said) < SAID_CHARS)):
         effect = Effect.SETUP
-    if effect is not Effect.QUERY or (call.tool == "git" and call.subcommand in ("add", "commit")):
+    if effect is not Effect.QUERY or _records_work(call):
         step = run_step(goal, root, in_shell=effect is Effect.SHELL)
         if call.tool == "source" and any(option in step.command for option in _EXPORTS_ALL):
             step = replace(step, command=f"{step.command}; set +a")
@@ -81,6 +82,10 @@ def changes_of(goal: Goal, run: Run, root: str, redactor: Redactor) -> Iterator[
             idle=is_main and _is_idle(run.said),
             variables=_changed_variables(run),
         )
+
+
+def _records_work(call: Call) -> bool:
+    return has_role(call.tool, Role.VERSION_CONTROL) and call.subcommand in ("add", "commit")
 
 
 def run_step(goal: Goal, root: str, *, in_shell: bool = False, stays_up: bool = False) -> RunStep:

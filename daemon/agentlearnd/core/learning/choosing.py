@@ -78,17 +78,27 @@ def choose(candidates: Sequence[Candidate], clues: Clues) -> Choice:
         choice.tied = leaders
         return choice
     leader = max(reversed(leaders), key=choice.score)
-    enough = max(ENOUGH_FOR_ANOTHER, best - MAX_BEHIND_THE_BEST)
-    others = [change for change in allowed if change.effect is not Effect.UNKNOWN and choice.score(change) >= enough]
-    choice.chosen = list(dict.fromkeys((leader, *others)))
-    if leader.effect is Effect.CLEAN:
-        choice.chosen += [change for change in allowed if _was_hidden_by_old_products(change, clues)]
+    choice.chosen = [change for change in allowed if change is leader or _goes_with(leader, change, choice, clues)]
     return choice
 
 
-def _was_hidden_by_old_products(change: Candidate, clues: Clues) -> bool:
-    """A setting for this very error, which seemed not to help until the build was cleaned."""
-    return change.tried and change.effect in (Effect.SHELL, Effect.EDIT) and ties.shares_error_word(change, clues)
+def _goes_with(leader: Candidate, change: Candidate, choice: Choice, clues: Clues) -> bool:
+    score = choice.score(change)
+    if change.effect is Effect.UNKNOWN:
+        return False
+    if score >= max(ENOUGH_FOR_ANOTHER, choice.score(leader) - MAX_BEHIND_THE_BEST):
+        return True
+    if kinds.edits_code(leader, clues) and kinds.edits_code(change, clues):  # One change may span several files.
+        return score >= LIKELY and ties.names_subject(change, clues) and not leader.words.isdisjoint(change.words)
+    return change.tried and _was_needed_too(change, leader, clues)
+
+
+def _was_needed_too(tried: Candidate, leader: Candidate, clues: Clues) -> bool:
+    """The folder for a missing file, or a setting for this very error that old build products had hidden."""
+    if any(clues.cause.subject.startswith(f"{folder.rstrip('/')}/") for folder in tried.footprint.creates):
+        return True
+    is_a_setting = tried.effect in (Effect.SHELL, Effect.EDIT)
+    return leader.effect is Effect.CLEAN and is_a_setting and ties.shares_error_word(tried, clues)
 
 
 def _is_barred(change: Candidate, clues: Clues) -> bool:

@@ -5,12 +5,16 @@ import re
 from fnmatch import fnmatchcase
 
 from agentlearnd.core import filekinds
-from agentlearnd.core.commands import Call, Effect, ecosystems, tools
+from agentlearnd.core.commands import Call, Effect
 from agentlearnd.core.commands.arguments import arguments_of, is_path
+from agentlearnd.core.commands.footprint import footprint_of
 from agentlearnd.core.commands.goals import Goal
+from agentlearnd.core.commands.operands import package_name
 from agentlearnd.core.events import Verdict
+from agentlearnd.core.fixes.paths import is_within
 from agentlearnd.core.learning.journal import Edit
 from agentlearnd.core.learning.runs import Run
+from agentlearnd.core.tools import Role, ecosystem_of_tool, has_role
 
 # Through a longer run, a person goes on editing.
 MAX_UNATTENDED_S = 20
@@ -22,7 +26,7 @@ _GENERATED_NAME = re.compile(r"(^|[/._-])(gen|generated|pb2?|snap|min)([/._]|$)"
 _SNAPSHOT = re.compile(r"\.(snap|ambr)$|__snapshots__/")
 _WROTE = r"(?i)(writ|wrote|creat|generat|updat|patch|convert|format|extract|inflat|sav)[^\n]{0,80}"
 _ECHOED_OUTPUT = r"(?: >| -o|--out\w*[ =]) ?\S{0,80}"  # as `make` shows a recipe
-_REWRITES_ITS_OPERANDS = tools.FORMATTERS | {"dos2unix", "unix2dos"}
+_REWRITING_WORDS = frozenset(("--fix", "fmt", "format", "--write"))
 
 
 def writer_of(edit: Edit, run: Run, *, is_goal: bool) -> Goal | None:
@@ -64,12 +68,12 @@ def _known_to_write(goal: Goal, edit: Edit, run: Run, is_goal: bool) -> bool:
             "--" in call.words or call.subcommand == "restore" or any("." in word[1:] for word in call.words[1:])
         )
         return names(goal, path) or "." in call.words or not only_some
-    if call.tool in ("cp", "ln", "install"):  # Its sources stay as they are.
-        into = goal.resolve("".join(call.words[-1:]))
-        copied = {posixpath.basename(word.rstrip("/")) for word in call.words[:-1]}
-        return path == into or path.startswith(f"{into}/") or (into == "." and path.partition("/")[0] in copied)
-    if call.tool in ("chmod", "chown", "touch", "mkdir") and edit.before is not None and not edit.opaque:
-        return False  # None of them changes a file's text.
+    footprint = footprint_of(call)
+    if has_role(call.tool, Role.FILE_TOOL) and footprint.needs and footprint.creates and not footprint.removes:
+        return any(is_within(path, goal.resolve(copy)) for copy in footprint.creates)  # Its sources stay as they are.
+    keeps_the_text = footprint.changes_mode or (footprint.creates and not footprint.overwrites)
+    if call.effect is Effect.FILES and keeps_the_text and edit.before is not None and not edit.opaque:
+        return False
     if call.effect in (Effect.FILES, Effect.CLEAN):
         return names(goal, path) or (call.effect is Effect.CLEAN and edit.after is None)
     if filekinds.is_lock(path) or any(goal.resolve(output) == path for output in arguments_of(call).outputs):
@@ -80,10 +84,10 @@ def _known_to_write(goal: Goal, edit: Edit, run: Run, is_goal: bool) -> bool:
         return (edit.opaque and edit.before is None) or _SNAPSHOT.search(path) is not None
     if call.effect is Effect.SETUP and not is_goal and filekinds.is_settings(path) and _gave_the_value(call, edit):
         return True
-    if call.tool in _REWRITES_ITS_OPERANDS or not {"--fix", "fmt", "format", "--write"}.isdisjoint(call.words):
+    if has_role(call.tool, Role.FORMATTER | Role.CONVERTER) or not _REWRITING_WORDS.isdisjoint(call.words):
         files = [word for word in call.words if is_path(word) and not word.endswith((".", "/"))]
         return not files or names(goal, path)
-    if call.tool == "git" and call.subcommand in ("lfs", "submodule") and not filekinds.is_prose(path):
+    if footprint.fetches_files and not filekinds.is_prose(path):
         return True
     name = re.escape(posixpath.basename(path))
     if re.search(_WROTE + name, run.said) or (not is_goal and re.search(_ECHOED_OUTPUT + name, run.said)):
@@ -97,7 +101,7 @@ def _known_to_write(goal: Goal, edit: Edit, run: Run, is_goal: bool) -> bool:
 
 def _gave_the_value(call: Call, edit: Edit) -> bool:
     """As `npm pkg set type=module` does."""
-    if call.tool == "git" or {"set", "config", "edit"}.isdisjoint(call.words[:-1]):
+    if has_role(call.tool, Role.VERSION_CONTROL) or {"set", "config", "edit"}.isdisjoint(call.words[:-1]):
         return False
     given = call.words[-1] if "=" in call.words[-1] else "=".join(call.words[-2:])
     key, _, value = given.partition("=")
@@ -106,11 +110,12 @@ def _gave_the_value(call: Call, edit: Edit) -> bool:
 
 
 def _installs_into(goal: Goal, edit: Edit) -> bool:
-    ecosystem = ecosystems.of_tool(goal.call.tool)
-    adds_packages = len(arguments_of(goal.call).targets) > 1 and goal.call.tool != "pip"
-    if edit.path.startswith("vendor/") or "/vendor/" in edit.path:
+    """Whether it is vendored code, or the manifest in which the install notes the packages that it adds."""
+    if "vendor" in edit.path.split("/")[:-1]:
         return True
+    name, ecosystem = posixpath.basename(edit.path), ecosystem_of_tool(goal.call.tool)
     if ecosystem is None:
-        return adds_packages and posixpath.basename(edit.path).startswith(goal.call.tool)
-    listed_in = ("package.json", "pyproject.toml", "Pipfile", "Cargo.toml", "go.mod", "Gemfile")
-    return adds_packages and posixpath.basename(edit.path) in listed_in and ecosystem.has_manifest(edit.path)
+        return len(arguments_of(goal.call).targets) > 1 and name.startswith(goal.call.tool)
+    packages = [package_name(package) for package in footprint_of(goal.call).packages]
+    is_noted = any((edit.after or "").count(package) > (edit.before or "").count(package) for package in packages)
+    return is_noted and ecosystem.has_manifest(edit.path) and not has_role(goal.call.tool, Role.NOTES_NOTHING)

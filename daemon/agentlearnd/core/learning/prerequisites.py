@@ -107,8 +107,7 @@ def _prepares_the_shell(earlier: Candidate, later: Candidate) -> bool:
 
 def _installs_what_it_configures(earlier: Candidate, later: Candidate) -> bool:
     is_a_setting = isinstance(later.step, PatchStep) and filekinds.is_settings(later.step.path)
-    packages = telling_words(*earlier.footprint.packages)
-    return is_a_setting and bool(packages) and packages <= later.words
+    return is_a_setting and not later.words.isdisjoint(telling_words(*earlier.footprint.packages))
 
 
 _WAYS_TO_NEED = (_makes_what_it_uses, _makes_way, _prepares_the_shell, _installs_what_it_configures)

@@ -128,7 +128,7 @@ def read_run(event: CommandFinished, root: str, redactor: Redactor, harmless: Ha
         cause = None
     if verdict is Verdict.FAILED:
         cause = naming_the_call(cause, clip(one_line(call.text), 240), call.tool, event.exit_code, event.output_seen)
-        is_query = call.effect is Effect.QUERY and not call.script and call.tool != "git"
+        is_query = call.effect is Effect.QUERY and not call.script and not has_role(call.tool, Role.VERSION_CONTROL)
         if is_query and cause.vague and event.exit_code:
             # Its status is an answer: nothing found, or false.
             cause, verdict = None, Verdict.INTERRUPTED
@@ -203,7 +203,7 @@ def _judge(line: Line, event: CommandFinished, text: str, harmless: Harmless) ->
         return index, Verdict.INTERRUPTED
     if main.role != "work" or main.then == "&":
         return index, Verdict.UNKNOWN if status in (0, None) or _asks_a_tool(main) else Verdict.INTERRUPTED
-    if main.tool == "git" and _NOTHING_TO_DO.search(text):
+    if has_role(main.tool, Role.VERSION_CONTROL) and _NOTHING_TO_DO.search(text):
         return index, Verdict.INTERRUPTED
     chain = _last_chain(line)
     if status and index in chain:

@@ -49,6 +49,8 @@ class Role(Flag):
     VERSIONED = auto()  # its version may follow its name
     DOTTED_TASKS = auto()  # spells subcommands as `deps.get`
     ALWAYS_INSTALLED = auto()  # never the project's own script, wherever it lies
+    CONVERTER = auto()  # rewrites the files that it is given
+    NOTES_NOTHING = auto()  # an installer that writes no manifest
     PROJECT_SCRIPT = auto()  # a framework puts it in the project, so its rows hold for a script of that name
 
 
@@ -112,6 +114,7 @@ class Use:
     packages: Pick = nothing
     installs_declared: bool = False
     starts_service: bool = False
+    fetches_files: bool = False  # fills the checkout with files that it does not name
     sends: bool = False
     destroys: Harm | None = None
 

@@ -54,6 +54,7 @@ TOOLS = (
             Use("stash drop|clear", destroys=Harm.WORK),
             Use("reflog expire|delete", destroys=Harm.WORK),
             Use("worktree|remote|notes remove|rm", destroys=Harm.WORK),
+            Use("lfs|submodule", fetches_files=True),
             Use("submodule deinit", destroys=Harm.WORK),
             Use("lfs prune|migrate", destroys=Harm.WORK),
             Use("apply", having="-R|--reverse", destroys=Harm.WORK),

@@ -24,6 +24,7 @@ TOOLS = (
             Use("sync", needs=operands, installs_declared=True),
         ),
     ),
+    Tool("pip", Role.NOTES_NOTHING),
     Tool("pip-sync", uses=(Use(needs=operands, installs_declared=True),)),
     Tool(
         "venv virtualenv",

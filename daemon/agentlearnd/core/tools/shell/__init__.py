@@ -101,6 +101,7 @@ _EDITORS = (
     Tool("sed yq", effect=judges.edits_in_place),
     Tool("shfmt", Role.FORMATTER),
     Tool("iconv unzip ssh-add", effect=judges.lists_with_an_option),
+    Tool("dos2unix unix2dos", Role.CONVERTER),
     Tool("patch dos2unix unix2dos iconv", Role.SETTER),
 )
 
