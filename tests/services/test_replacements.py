@@ -80,3 +80,40 @@ async def test_a_path_spelled_from_further_up_is_pointed_out_once_that_has_happe
     answer = await desk.run("pytest tests/test_shop.py", 4, missing.format("test_shop.py"), cwd="tests")
     assert answer.hint["fix"] == "the shell is already in `tests`: from there the path is `test_shop.py`"
     assert (await desk.run("pytest tests/test_no.py", 4, missing.format("test_no.py"), cwd="tests")).hint is None
+    answer = await desk.run("cat README.md && sh app.py", 2, "sh: app.py: No such file or directory\n", cwd="web")
+    assert answer.hint["fix"].endswith("from there the path is `../app.py`")
+
+
+async def test_a_word_that_the_shell_expanded_is_quoted_unless_it_was_meant_to_be(desk):
+    async def hint(command, word):
+        answer = await desk.run(command, 1, f"zsh: no matches found: {word}\n", session=command)
+        return answer.hint and answer.hint["fix"]
+
+    await desk.run("grep -r total --include=*.rb .", 1, "zsh: no matches found: --include=*.rb\n")
+    await desk.run("grep -r total --include='*.rb' .", 0, "a.rb:total\n")
+    assert await hint("git add app/[id]/a.ts", "app/[id]/a.ts") == "git add 'app/[id]/a.ts'"
+    assert await hint("find . -name *.tmp", "*.tmp") == "find . -name '*.tmp'"
+    assert await hint("rm -rf *.tmp", "*.tmp") is None
+
+
+def test_a_replacement_travels_through_export_and_share(served, new_user):
+    def report(user, root, command, output=""):
+        params = {"command": command, "exit_code": int(bool(output)), "output": output}
+        return user.call("report", cwd=str(root), session=command.split()[2], **params)["hint"]
+
+    root = served.project("shop", {"app.py": ""})
+    for name in "ab":
+        report(served, root, f"helm status {name} --wide", NO_FLAG)
+        report(served, root, f"helm status {name} -o table")
+        served.call("gotchas", cwd=str(root))
+    exported = served.cli("export", cwd=root).stdout
+    assert '"kind":"replacement"' in exported
+    served.cli("share", "--yes", cwd=root)
+    shared = {f".agentlearnd/gotchas/{file.name}": file.read_text() for file in root.glob(".agentlearnd/gotchas/*")}
+
+    importer, teammate = new_user().start_daemon(), new_user().start_daemon()
+    copy, clone = importer.project("shop", {"all.jsonl": exported}), teammate.project("shop", shared)
+    importer.cli("import", "all.jsonl", cwd=copy)
+    teammate.cli("trust", cwd=clone)
+    for user, place in ((importer, copy), (teammate, clone)):
+        assert report(user, place, "helm status c --wide", NO_FLAG)["fix"] == "helm status c -o table"

@@ -1,5 +1,6 @@
 """Makes in a new line the change that once mended another."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -33,6 +34,14 @@ def rewritten(line: str, difference: Difference, rejected: str) -> str | None:
     except DoesNotApplyError:
         return None
     return _edited(commands[0].source, edits) if edits else None
+
+
+def with_word_quoted(line: str, word: str) -> str | None:
+    """Returns None unless the word stands in the line without any quotes."""
+    source = line.encode(errors="replace")
+    spans = [span for command in commands_of(line) if command.source == source for span in command.spans]
+    edits = [_Edit(start, end, shlex.quote(word)) for start, end in spans if source[start:end] == word.encode()]
+    return _edited(source, edits) if edits else None
 
 
 def _edits(target: Command, difference: Difference, rejected: str) -> list[_Edit]:

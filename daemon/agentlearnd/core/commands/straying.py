@@ -8,8 +8,14 @@ def strayed_path(words: Iterable[str], directory: str, subject: str) -> str:
     subject = _plain(subject)
     if subject and _ends_with(directory, subject):  # A `cd` to where the shell is.
         return subject
+    path = path_as_typed(words, subject)
+    return path if path and base_of(path, directory) else ""
+
+
+def path_as_typed(words: Iterable[str], subject: str) -> str:
+    """Returns the relative path among the words that an error names as its `subject`, or ""."""
     paths = (_plain(word) for word in words if not word.startswith(("-", "/")))
-    return next((path for path in paths if path and _ends_with(subject, path) and base_of(path, directory)), "")
+    return next((path for path in paths if path and _ends_with(_plain(subject), path)), "")
 
 
 def base_of(path: str, directory: str) -> str:

@@ -6,11 +6,11 @@ import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from configparser import ConfigParser
 from configparser import Error as IniError
+from itertools import islice
 from typing import Any
 
 from agentlearnd.core.commands.arguments import arguments_of
 from agentlearnd.core.commands.goals import Goal
-from agentlearnd.core.commands.launchers import tool_name
 from agentlearnd.core.commands.line import Call
 from agentlearnd.core.tools import is_known, tool_named
 from agentlearnd.core.tools.rows import TaskFormat
@@ -20,9 +20,9 @@ MAX_COMMAND_CHARS = 400
 MAX_DEFINITION_CHARS = 100_000
 
 _STARTS_A_COMMAND = re.compile(r"[A-Z_]+=\S*|\./[\w./-]+")
-_PLAIN_VARIABLE = re.compile(r"(?m)^(?:export +)?(\w+) *[:?]?= *[\"']?([^\n\"'$`]*)[\"']? *$")
-_REFERENCE = re.compile(r"\$[({](\w+)[)}]|\{\{ *(\w+) *\}\}|\{posargs[^}]*\}")
-_FIRST_TARGET = re.compile(r"(?m)^(\w[\w-]*)[^\n:=]*:(?!=)")
+_PLAIN_VARIABLE = re.compile(r"(?m)^(?:export +)?(\w+) *[:?]?= *+[\"']?([^\n\"'$`]{0,200})[\"']? *$")
+_REFERENCE = re.compile(r"\$[({](\w+)[)}]|\{\{ *(\w+) *\}\}|\{posargs[^}]{0,200}\}")
+_FIRST_TARGET = re.compile(r"(?m)^(\w[\w-]*+)[^\n:=]*:(?!=)")
 
 
 def echoed(call: Call, output: str) -> list[str]:
@@ -30,12 +30,13 @@ def echoed(call: Call, output: str) -> list[str]:
     pattern = tool_named(call.tool).echo
     if not pattern or call.script:
         return []
-    echoes = list(filter(_is_a_command, re.finditer(f"(?m)^{pattern}$", output.lstrip("\n"))))
+    found = list(re.finditer(f"(?m)^{pattern}$", output.lstrip("\n")))
+    echoes = list(islice(filter(_is_a_command, reversed(found)), MAX_COMMANDS))[::-1]
     # Tasks that run side by side are told apart by their labels, and the last word goes to the one that ended the run.
     if len({echo.groupdict().get("label") for echo in echoes}) > 1:
         last_line = output.rstrip().rpartition("\n")[2]
         echoes = [echo for echo in echoes if last_line.startswith(echo["label"])]
-    return [echo["command"] for echo in echoes[-MAX_COMMANDS:]]
+    return [echo["command"] for echo in echoes]
 
 
 def definition_files(goal: Goal) -> list[str]:
@@ -64,7 +65,7 @@ def _is_a_command(echo: re.Match[str]) -> bool:
     if len(echo["command"]) > MAX_COMMAND_CHARS:
         return False
     first = echo["command"].partition(" ")[0]
-    if "bare" not in echo.groupdict() or is_known(tool_name(first)):
+    if "bare" not in echo.re.groupindex or is_known(first.rstrip("0123456789.")):
         return True
     return _STARTS_A_COMMAND.fullmatch(first) is not None or (echo.start() == 0 and first.isalnum())
 

@@ -8,7 +8,8 @@ from agentlearnd.core.text.scanning import compiled, regex, scannable
 # A tool or shell turns a line down before it does anything else.
 OPENING_CHARS = 2000
 _TURNS_DOWN = (
-    r"(?im)^(?:[\w./()-]+: ?){0,3}(?:line \d+: )?(?:\S+: (?:command )?not found|command not found: \S+$"
+    r"(?im)^(?:[\w./()-]+: ?){0,3}(?:line \d+: )?(?:\S+: (?:command )?not found"
+    r"|(?:command not found|no matches found): \S+$"
     r"|(?:unknown|unrecogni[sz]ed|invalid|illegal|unexpected|no such) (?:\w+ )?(?:option|flag|switch|argument|command)"
     r"|\S+ is not an? [\w -]*command).*"
 )
@@ -36,6 +37,12 @@ def rejected_word(cause: Cause) -> str:
     """Returns the program that is not there, or the option or verb that its tool does not know, or ""."""
     is_rejection = (cause.fault, cause.thing) in ((Fault.MISSING, Thing.PROGRAM), (Fault.USAGE, Thing.OPTION))
     return cause.subject if is_rejection else ""
+
+
+def unmatched_pattern(error: str) -> str:
+    """Returns the word that the shell took for a pattern of file names and found none for, or ""."""
+    found = regex(r"no matches found: (\S+)$").search(error)
+    return found[1] if found else ""
 
 
 def lacks_something(cause: Cause) -> bool:

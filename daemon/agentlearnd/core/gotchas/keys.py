@@ -2,15 +2,18 @@
 
 from agentlearnd.core.commands import Call, parse_line
 from agentlearnd.core.commands.footprint import footprint_of
-from agentlearnd.core.commands.straying import strayed_path
+from agentlearnd.core.commands.straying import path_as_typed, strayed_path
 from agentlearnd.core.diagnosis.cause import Cause, Fault, Thing
-from agentlearnd.core.fixes.steps import RerunStep, RunStep
+from agentlearnd.core.diagnosis.complaints import unmatched_pattern
+from agentlearnd.core.fixes.steps import DirectoryStep, RerunStep, RunStep
 from agentlearnd.core.gotchas.gotcha import Gotcha
 
 # A fix that installs whatever the project declares.
 INSTALLS_DECLARED = "installs"
 # A fix for a path that was spelled from further up than the shell's directory.
 STRAYED = "strayed"
+# A fix for a word that the shell took for a pattern of file names.
+UNQUOTED = "unquoted"
 # Whichever tool says that one of these is missing, it is the same fault.
 _SAME_IN_ANY_WORDS = (Thing.PROGRAM, Thing.VARIABLE, Thing.PACKAGE)
 
@@ -29,8 +32,8 @@ def keys_of(gotcha: Gotcha) -> list[str]:
         keys.append(unseen_key(gotcha.goal))
     if any(isinstance(step, RerunStep) for step in gotcha.steps):
         keys.append(line_key(parse_line(gotcha.command).main))
-        keys.append(_rejected_key_of(gotcha))
-    if gotcha.cwd != "." and strayed_path(parse_line(gotcha.command).main.words, gotcha.cwd, gotcha.subject):
+        keys.append(UNQUOTED if unmatched_pattern(gotcha.error) else _rejected_key_of(gotcha))
+    if _has_strayed(gotcha):
         keys.append(STRAYED)
     return [key for key in keys if key]
 
@@ -77,6 +80,14 @@ def _rejected_key_of(gotcha: Gotcha) -> str:
     if (gotcha.fault, gotcha.thing) == (Fault.USAGE, Thing.OPTION):
         return rejected_key(gotcha.subject, gotcha.tool)
     return ""
+
+
+def _has_strayed(gotcha: Gotcha) -> bool:
+    if gotcha.cwd == "." or not gotcha.subject:
+        return False
+    words = parse_line(gotcha.command).main.words
+    went_back = DirectoryStep(path=".") in gotcha.steps and bool(path_as_typed(words, gotcha.subject))
+    return went_back or bool(strayed_path(words, gotcha.cwd, gotcha.subject))
 
 
 def _installs_declared(gotcha: Gotcha) -> bool:

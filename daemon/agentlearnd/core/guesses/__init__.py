@@ -14,6 +14,7 @@ Guesser = Callable[[Occasion, Known], Iterable[Offer]]
 # The surest first. The first one that has anything to say is heard.
 GUESSERS: tuple[Guesser, ...] = (
     replacements.of_a_strayed_path,
+    replacements.of_an_unquoted_pattern,
     replacements.of_a_rejected_word,
     pointers.to_sourced_file,
     pointers.to_declared_install,

@@ -1,22 +1,27 @@
 """Replacements: the change that mended another line, made in the line that failed now."""
 
-from collections.abc import Iterator
+import posixpath
+import shlex
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from agentlearnd.core.commands.differences import difference_between
 from agentlearnd.core.commands.particulars import in_words
-from agentlearnd.core.commands.straying import base_of, strayed_path
+from agentlearnd.core.commands.rewriting import with_word_quoted
+from agentlearnd.core.commands.straying import base_of, path_as_typed, strayed_path
 from agentlearnd.core.diagnosis.cause import Thing
-from agentlearnd.core.diagnosis.complaints import lacks_something, rejected_word
+from agentlearnd.core.diagnosis.complaints import lacks_something, rejected_word, unmatched_pattern
 from agentlearnd.core.fixes.steps import NoteStep, RerunStep, Step
 from agentlearnd.core.gotchas.gotcha import Gotcha
-from agentlearnd.core.gotchas.keys import STRAYED, rejected_key
+from agentlearnd.core.gotchas.keys import STRAYED, UNQUOTED, rejected_key
 from agentlearnd.core.guesses.drawing import examples_of, guess_for, may_teach
 from agentlearnd.core.hints.fitting import fit
 from agentlearnd.core.hints.occasion import Known, Occasion, Offer
+from agentlearnd.core.learning.changes import line_to_rerun, portable
 from agentlearnd.core.project import digest
 
 _STRAYED_ADVICE = "the shell is in a subfolder already: spell the path from there, or go back up first"
+_UNQUOTED_ADVICE = "quote a word with `*`, `?` or brackets that is meant for the program"
 
 
 def as_a_guess(offer: Offer, occasion: Occasion, known: Known) -> Offer | None:
@@ -53,23 +58,49 @@ def of_a_strayed_path(occasion: Occasion, known: Known) -> Iterator[Offer]:
     cause, goal, files = occasion.cause, occasion.goal, occasion.files
     if goal is None or not goal.is_inside or not lacks_something(cause):
         return
-    path = strayed_path(goal.call.words, goal.directory, cause.subject)
-    base = path and base_of(path, goal.directory)
-    if not base or files.exists(goal.resolve(path)) or not files.exists(f"{base}/{path}".removeprefix("./")):
+    typed = (*goal.call.launch, *goal.call.words)
+    path = strayed_path(typed, goal.directory, cause.subject) or path_as_typed(typed, cause.subject)
+    target = posixpath.normpath(posixpath.join(base_of(path, goal.directory), path))
+    if not path or files.exists(goal.resolve(path)) or not files.exists(target):
         return
-    examples = [example for example in known.with_key(STRAYED) if may_teach(example, occasion.now)]
-    if examples:
-        guess_id = digest(occasion.project, "replacement", STRAYED, length=12)
-        guess = guess_for(occasion, known, "replacement", [NoteStep(text=_STRAYED_ADVICE)], examples[0])
-        guess = known.get(guess_id) or replace(guess, id=guess_id, examples=examples_of(examples))
-        yield Offer(guess, (NoteStep(text=_where_it_is(path, goal.directory, base)),))
+    if guess := _guess_by_key(STRAYED, _STRAYED_ADVICE, occasion, known):
+        yield Offer(guess, (NoteStep(text=_where_it_is(target, goal.directory)),))
 
 
-def _where_it_is(path: str, directory: str, base: str) -> str:
-    from_here = f"{base}/{path}".removeprefix("./").removeprefix(directory).lstrip("/")
-    if not from_here:
+def of_an_unquoted_pattern(occasion: Occasion, known: Known) -> Iterator[Offer]:
+    """The shell tried to expand a word that was meant for the program, as has happened here before."""
+    pattern, goal = unmatched_pattern(occasion.cause.error), occasion.goal
+    if goal is None or not pattern or not _is_for_the_program(pattern, goal.call.words):
+        return
+    typed = line_to_rerun(goal)
+    command = with_word_quoted(portable(typed, occasion.files.root), pattern)
+    if command and (guess := _guess_by_key(UNQUOTED, _UNQUOTED_ADVICE, occasion, known)):
+        step = RerunStep(command=command, added=(shlex.quote(pattern),), replaces=typed)
+        yield Offer(guess, (step,), is_filled=True)
+
+
+def _guess_by_key(key: str, advice: str, occasion: Occasion, known: Known) -> Gotcha | None:
+    """The one guess that stands for all of a project's examples with this key."""
+    examples = [example for example in known.with_key(key) if may_teach(example, occasion.now)]
+    if not examples:
+        return None
+    guess_id = digest(occasion.project, "replacement", key, length=12)
+    guess = guess_for(occasion, known, "replacement", [NoteStep(text=advice)], examples[0])
+    return known.get(guess_id) or replace(guess, id=guess_id, examples=examples_of(examples))
+
+
+def _where_it_is(target: str, directory: str) -> str:
+    if target == directory:
         return f"the shell is already in `{directory}`: leave that path out"
-    return f"the shell is already in `{directory}`: from there the path is `{from_here}`"
+    from_there = posixpath.relpath(f"/{target}", f"/{directory}")
+    return f"the shell is already in `{directory}`: from there the path is `{from_there}`"
+
+
+def _is_for_the_program(pattern: str, words: Sequence[str]) -> bool:
+    """An operand with a star is meant to be expanded, and there just are no such files."""
+    before = words[words.index(pattern) - 1] if pattern in words[1:] else ""
+    is_a_value = pattern.startswith("-") or (before.startswith("-") and len(before) > len("-rf"))
+    return is_a_value or "*" not in pattern
 
 
 def _general_steps(example: Gotcha) -> list[Step]:

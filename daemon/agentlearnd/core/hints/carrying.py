@@ -15,6 +15,8 @@ from agentlearnd.core.fixes.steps import ROOT, NoteStep, RerunStep, Step
 from agentlearnd.core.hints.occasion import Occasion
 from agentlearnd.core.learning.changes import line_to_rerun, portable
 
+MAX_LINE_CHARS = 300
+
 
 def is_same_line(one: str, other: str) -> bool:
     return [command.words for command in commands_of(one)] == [command.words for command in commands_of(other)]
@@ -35,13 +37,18 @@ def carried_over(step: RerunStep, wrong: str, cwd: str, occasion: Occasion) -> S
     rejected = rejected_word(occasion.cause)
     difference = difference.needed_for(rejected)
     command = rewritten(line, difference, rejected)
-    if command and (goal.inside == cwd or not _adds_a_file(difference)):
+    if command and _is_easy_to_read(command) and (goal.inside == cwd or not _adds_a_file(difference)):
         return replace(step, command=command, replaces=typed)
     if _does_the_same(step, difference, goal, cwd):
         return replace(step, replaces=typed)
     if _concerns(difference, line, occasion):
         return NoteStep(text=in_words(difference, line))
     return None
+
+
+def _is_easy_to_read(command: str) -> bool:
+    """A hint would cut a longer line short, and perhaps its change with it."""
+    return len(command) <= MAX_LINE_CHARS and "\n" not in command
 
 
 def _starts(line: str, program: str) -> bool:

@@ -4,6 +4,7 @@ Each rule compares the failing call with one that its session ran soon after.
 """
 
 import re
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -164,6 +165,16 @@ def spells_the_path_from_here(pair: Pair) -> bool:
     return is_same_call and is_respelled and path not in later.call.text and pair.has_passed
 
 
+def quotes_the_pattern(pair: Pair) -> bool:
+    pattern, later = complaints.unmatched_pattern(pair.cause.error), pair.later.call
+    return (
+        bool(pattern)
+        and later.tool == pair.failed.call.tool
+        and pattern in later.words
+        and pattern not in later.text.split()
+    )
+
+
 RULES: tuple[Callable[[Pair], bool], ...] = (
     starts_it_another_way,
     serves_the_same_purpose,
@@ -174,6 +185,7 @@ RULES: tuple[Callable[[Pair], bool], ...] = (
     sends_the_same_message,
     uses_another_verb,
     spells_the_path_from_here,
+    quotes_the_pattern,
 )
 
 
@@ -206,6 +218,8 @@ def _was_accepted(pair: Pair, part: Part, run: Run) -> bool:
 
 
 def _difference(pair: Pair, failing: Stage, later: Stage) -> Match:
+    if quotes_the_pattern(pair):
+        return Match(added=(shlex.quote(complaints.unmatched_pattern(pair.cause.error)),))
     found = match_call(pair.failed, pair.later, pair.cause)
     if found and (found.added or found.removed):
         return found
