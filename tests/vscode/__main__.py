@@ -20,6 +20,7 @@ from tests.vscode.browser import Browser
 SETTINGS = {
     "telemetry.telemetryLevel": "off",
     "update.mode": "none",
+    "remote.autoForwardPorts": False,
     "extensions.autoCheckUpdates": False,
     "chat.disableAIFeatures": True,
     "workbench.startupEditor": "none",
