@@ -19,19 +19,16 @@ class _ScannerSettings:
 _scan = _json.make_scanner(_ScannerSettings)  # type: ignore[arg-type]
 
 
-def encode(value: object) -> str:
-    if isinstance(value, str):
-        # Undecodable bytes in paths and arguments arrive as lone surrogates, which JSON readers refuse.
-        return _json.encode_basestring_ascii(value.encode(errors="replace").decode())
-    if isinstance(value, dict):
-        return "{" + ",".join(f"{encode(key)}:{encode(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ",".join(map(encode, value)) + "]"
-    if value is None:
-        return "null"
-    if isinstance(value, int | float):
-        return repr(value).lower()
+def _refuse(value: object) -> None:
     raise TypeError(f"cannot send a {type(value).__name__}")
+
+
+_chunks = _json.make_encoder(None, _refuse, _json.encode_basestring, None, ":", ",", False, False, True)
+
+
+def encode(value: object) -> str:
+    # Undecodable bytes in paths and arguments arrive as lone surrogates, which JSON readers refuse.
+    return "".join(_chunks(value, 0)).encode(errors="replace").decode()
 
 
 def request(method: str, params: dict[str, Any], request_id: int | None) -> bytes:
