@@ -4,9 +4,10 @@ import posixpath
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 
-from agentlearnd.core.commands.line import Call
+from agentlearnd.core.commands.line import MAX_CACHED_CHARS, Call
 from agentlearnd.core.tools import Role, has_role, is_known, tool_named
 from agentlearnd.core.tools.general import ANY_PROGRAM, OUTPUT_OPTIONS
 from agentlearnd.core.tools.given import Given, sort_words
@@ -45,6 +46,11 @@ class Footprint:
 
 
 def footprint_of(call: Call) -> Footprint:
+    """A step is asked about several times for each hint, so the answers for short calls are kept."""
+    return _footprint_cached(call) if len(call.text) <= MAX_CACHED_CHARS else _footprint(call)
+
+
+def _footprint(call: Call) -> Footprint:
     own = footprint_of_program(call.tool, call.script, call.words)
     replaced = [path for path in call.outputs if not _appends_to(call, path)]
     return replace(
@@ -53,6 +59,9 @@ def footprint_of(call: Call) -> Footprint:
         needs=_files(_launched_files(call), own.needs, call.inputs),
         overwrites=_files(own.overwrites, replaced),
     )
+
+
+_footprint_cached = lru_cache(maxsize=256)(_footprint)
 
 
 def footprint_of_program(tool: str, script: str | None, words: Sequence[str]) -> Footprint:

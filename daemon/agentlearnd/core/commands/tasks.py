@@ -12,6 +12,7 @@ from typing import Any
 from agentlearnd.core.commands.arguments import arguments_of
 from agentlearnd.core.commands.goals import Goal
 from agentlearnd.core.commands.line import Call
+from agentlearnd.core.text.scanning import regex
 from agentlearnd.core.tools import is_known, tool_named
 from agentlearnd.core.tools.rows import TaskFormat
 
@@ -30,8 +31,9 @@ def echoed(call: Call, output: str) -> list[str]:
     pattern = tool_named(call.tool).echo
     if not pattern or call.script:
         return []
-    found = list(re.finditer(f"(?m)^{pattern}$", output.lstrip("\n")))
-    echoes = list(islice(filter(_is_a_command, reversed(found)), MAX_COMMANDS))[::-1]
+    lines = output.lstrip("\n").split("\n")
+    found = filter(None, map(regex(pattern).fullmatch, reversed(lines)))
+    echoes = list(islice((echo for echo in found if _is_a_command(echo, lines[0])), MAX_COMMANDS))[::-1]
     # Tasks that run side by side are told apart by their labels, and the last word goes to the one that ended the run.
     if len({echo.groupdict().get("label") for echo in echoes}) > 1:
         last_line = output.rstrip().rpartition("\n")[2]
@@ -60,14 +62,14 @@ def defined(goal: Goal, text_of: Callable[[str], str | None]) -> list[str]:
     return []
 
 
-def _is_a_command(echo: re.Match[str]) -> bool:
+def _is_a_command(echo: re.Match[str], first_line: str) -> bool:
     """Some runners echo a line bare, among all that their commands print."""
     if len(echo["command"]) > MAX_COMMAND_CHARS:
         return False
     first = echo["command"].partition(" ")[0]
     if "bare" not in echo.re.groupindex or is_known(first.rstrip("0123456789.")):
         return True
-    return _STARTS_A_COMMAND.fullmatch(first) is not None or (echo.start() == 0 and first.isalnum())
+    return _STARTS_A_COMMAND.fullmatch(first) is not None or (echo.string == first_line and first.isalnum())
 
 
 def _recipe(text: str, task: str) -> list[str]:

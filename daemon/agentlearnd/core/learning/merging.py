@@ -41,7 +41,7 @@ def shared_steps(known: Sequence[Step], seen: Sequence[Step]) -> tuple[Step, ...
 
 
 def includes(done: Sequence[Step], steps: Sequence[Step]) -> bool:
-    return bool(steps) and set(map(step_key, steps)) <= set(map(step_key, done))
+    return bool(steps) and bool(done) and set(map(step_key, steps)) <= set(map(step_key, done))
 
 
 def _call_key(call: Call) -> str:

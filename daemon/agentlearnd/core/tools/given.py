@@ -3,7 +3,9 @@
 import posixpath
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from agentlearnd.core.text.scanning import regex
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +22,7 @@ class Given:
     def has(self, pattern: str) -> bool:
         """Whether the pattern matches an option, alone or as `option=value`."""
         spellings = (text for name, value in self.options for text in (name, f"{name}={value}"))
-        return any(re.fullmatch(pattern, text) for text in spellings)
+        return any(map(regex(pattern).fullmatch, spellings))
 
     def after(self, subcommand: str) -> "Given | None":
         """Returns what follows the subcommand, or None if another was given.
@@ -34,14 +36,16 @@ class Given:
                 skips_any = True
                 continue
             if pattern == "$":
-                return None if rest else replace(self, operands=())
-            while rest and not re.fullmatch(pattern, rest[0].word) and (skips_any or rest[0].follows_option):
+                return None if rest else Given((), self.options)
+            while rest and not regex(pattern).fullmatch(rest[0].word):
+                if not skips_any and not rest[0].follows_option:
+                    return None
                 del rest[0]
-            if not rest or not re.fullmatch(pattern, rest[0].word):
+            if not rest:
                 return None
             del rest[0]
             skips_any = False
-        return replace(self, operands=tuple(rest))
+        return Given(tuple(rest), self.options)
 
 
 def sort_words(words: Sequence[str], valued: Collection[str]) -> Given:

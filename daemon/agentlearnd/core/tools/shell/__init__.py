@@ -19,7 +19,7 @@ from agentlearnd_client import agents
 
 _KEEPS_EXISTING = "-n|--no-clobber|--update=none|--ignore-existing"
 _N_IN_A_CLUSTER = "-[a-zA-Z]*n[a-zA-Z]*"
-_BARE = r"(?P<command>(?P<bare>[\w./]).*)"
+_BARE = r"(?P<command>(?P<bare>[\w./][\w./+@~-]*+)(?:[ =].*)?)"
 _ON_A_HOST = r"[^/:]+:.*"
 _CHANGING_METHOD = "(?i:post|put|patch|delete)"
 
