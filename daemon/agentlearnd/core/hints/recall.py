@@ -8,9 +8,10 @@ from agentlearnd.core.fixes.steps import RerunStep, RunStep
 from agentlearnd.core.gotchas.evidence import fell_short_last_time, is_silenced
 from agentlearnd.core.gotchas.gotcha import Gotcha
 from agentlearnd.core.gotchas.keys import lesser_key, subject_key
+from agentlearnd.core.gotchas.scope import work_edits
 from agentlearnd.core.guesses import GUESSERS
 from agentlearnd.core.guesses.replacements import as_a_guess
-from agentlearnd.core.hints.fitting import fit
+from agentlearnd.core.hints.fitting import State, fit, states_of
 from agentlearnd.core.hints.occasion import Known, Occasion, Offer
 from agentlearnd.core.tools import ecosystem_of_tool
 
@@ -48,6 +49,17 @@ def fixes_seen(occasion: Occasion, known: Known) -> list[Gotcha]:
     return [gotcha for gotcha in found if _is_same_place(gotcha, occasion)]
 
 
+def is_a_known_failure(occasion: Occasion, known: Known) -> bool:
+    """Whether this error has ended a run here before, and is no slip in the code that has been mended since."""
+    return any(_can_recur(gotcha, occasion) for gotcha in fixes_seen(occasion, known))
+
+
+def _can_recur(gotcha: Gotcha, occasion: Occasion) -> bool:
+    """A one-off can once the very code that it edited is back."""
+    edits = [step for step in work_edits(gotcha.steps) if step.change == "edit"]
+    return gotcha.is_listed or (bool(edits) and set(states_of(edits, occasion)) == {State.TODO})
+
+
 def _may_be_offered(gotcha: Gotcha, occasion: Occasion) -> bool:
     return gotcha.is_live(occasion.now) and not is_silenced(gotcha)
 
@@ -59,7 +71,7 @@ def _promise(offer: Offer) -> tuple[bool, bool, int, bool, float]:
 
 
 def _is_alike(gotcha: Gotcha, occasion: Occasion) -> bool:
-    if gotcha.kind != "fix" or not gotcha.is_listed:
+    if gotcha.kind != "fix" or not _can_recur(gotcha, occasion):
         return False
     cause, goal = occasion.cause, occasion.goal
     # A corrected line repeats the failing one's operands, so only what it added counts.

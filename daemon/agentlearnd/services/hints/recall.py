@@ -10,7 +10,7 @@ from agentlearnd.core.fixes.steps import Step
 from agentlearnd.core.gotchas.gotcha import Gotcha
 from agentlearnd.core.guesses.borrowing import universal_among
 from agentlearnd.core.hints.occasion import Occasion, Offer
-from agentlearnd.core.hints.recall import fixes_seen, offers
+from agentlearnd.core.hints.recall import is_a_known_failure, offers
 from agentlearnd.core.learning.changes import changes_of, run_step
 from agentlearnd.core.learning.runs import Run, goals_of, read_line
 from agentlearnd.core.project import Project, relative_to
@@ -59,9 +59,8 @@ def offers_for(app: App, occasion: Occasion) -> list[Offer]:
 
 
 def has_a_known_fix(app: App, project: Project, cause: Cause) -> bool:
-    """Whether this error has been the cause of a failure here, and not of a mere slip in the code."""
     occasion = occasion_of_text(app, project, cause)
-    return any(gotcha.is_listed for gotcha in fixes_seen(occasion, _known(app, occasion)))
+    return is_a_known_failure(occasion, _known(app, occasion))
 
 
 async def universal_gotchas(app: App, project: Project) -> list[Gotcha]:
