@@ -106,8 +106,8 @@ def _cat(without, hooked, path):
                 sampled = time.monotonic()
                 memory.append(resident_mb(relay))
 
-    bare_s, hooked_s = medians(lambda: cat(without), lambda: cat(hooked), rounds=3)
+    bare_s, hooked_s = medians(lambda: cat(without), lambda: cat(hooked), rounds=9)
     detail = f"{bare_s:.2f} -> {hooked_s:.2f} s"
-    yield Figure(f"cat of {CAT_MB} MB, against the bare shell", hooked_s / bare_s, "x", at_most=1.5, detail=detail)
+    yield Figure(f"cat of {CAT_MB} MB, against the bare shell", hooked_s / bare_s, "x", at_most=1.2, detail=detail)
     yield Figure("the relay's memory during it, at most", max(memory), "MB", at_most=18)
     yield Figure("growth of the relay's memory during it", max(memory) - memory[0], "MB", at_most=2)

@@ -59,6 +59,16 @@ def test_a_hint_waits_for_the_prompt_when_it_would_be_in_the_way(start, recorder
     assert "agentlearnd: for `python tool.py`: mend it" in terminal.until_hint("mend it", terminal.prompt())
 
 
+def test_a_coloured_flood_passes_whole_and_its_end_is_seen(start, recorder, user):
+    lines = [f"\x1b[32m{number:060}\x1b[0m" for number in range(30_000)]
+    (user.home / "log").write_text("\n".join([*lines, "error: the last", ""]))
+    terminal = start("bash")
+    terminal.run("cat log; false")
+    assert "\r\n".join(lines).encode() in terminal.received
+    assert b"7770;" not in terminal.received
+    assert recorder.report("cat log; false")["output"].endswith("error: the last\r\n")
+
+
 def test_a_flood_of_errors_is_sent_in_bounded_pieces_at_a_bounded_rate():
     flood, sent = Stretches(), []
     for _ in range(100):

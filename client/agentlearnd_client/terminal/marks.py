@@ -32,6 +32,12 @@ class Marks:
         self.held = data[start:]
         return [piece for piece in (*pieces, data[done:start]) if piece]
 
+    def are_absent(self, data: bytes) -> bool:
+        """Whether it holds no part of a mark."""
+        if self.held or 0x1B not in data:
+            return not self.held
+        return self._opening not in data and not self._opening.startswith(data[data.rfind(b"\x1b") :])
+
     def release(self) -> bytes:
         """For when no more has come: a mark is written in one piece, so this was none."""
         held, self.held = self.held, b""

@@ -10,7 +10,9 @@ from agentlearnd_client.terminal.tty import Pty, Terminal, read, signal_pipe
 BATCH = 1 << 16
 PTY_READ = 1 << 12
 FLOOD = 1 << 10
-FLOOD_READS = 2
+# After this many large reads in a row, output is poured: passed on at once, and looked at in batches.
+FLOOD_READS = 16
+POUR_READS = 48
 SIP_WAIT_S = 0.002
 # More than a pty can hold. What comes after it is from a background job that would never let the terminal close.
 LAST_OUTPUT = 96 << 10
@@ -28,8 +30,16 @@ class Pump:
         self._to_pty = bytearray()
         self._last_output = LAST_OUTPUT
         self._signals = signal_pipe(signal.SIGCHLD, signal.SIGWINCH, *signals)
+        self._large_reads = 0
 
     def on_output(self, data: bytes) -> None:
+        raise NotImplementedError
+
+    def is_plain(self, data: bytes) -> bool:
+        """Whether `on_output` would only show it. If so, it may be shown first, and come to `on_shown` in a batch."""
+        return True
+
+    def on_shown(self, data: bytes) -> None:
         raise NotImplementedError
 
     def on_input(self, data: bytes) -> None:
@@ -75,23 +85,47 @@ class Pump:
                 del self._to_terminal[: self._write(outer, self._to_terminal)]
             if inner in writable:
                 del self._to_pty[: self._write(inner, self._to_pty)]
-            if inner in readable:
+            if inner in readable and self._large_reads >= FLOOD_READS and not self._to_pty:
+                self._pour()
+            elif inner in readable:
                 self._read_output()
             if outer in readable and self.status is None:
                 self._read_input()
 
     def _read_output(self) -> int:
-        chunks = []
         try:
-            # A pty gives 4 KB a read. Gathering a flood saves turns, but much of it leaves the terminal idle meanwhile.
-            chunks.append(os.read(self.pty.master, PTY_READ))
-            while len(chunks[0]) > FLOOD and len(chunks) < FLOOD_READS:
-                chunks.append(os.read(self.pty.master, PTY_READ))
+            data = os.read(self.pty.master, PTY_READ)
         except OSError:
-            pass  # Nothing more for now.
-        if data := b"".join(chunks):
+            return 0  # Nothing for now.
+        self._large_reads = self._large_reads + 1 if len(data) > FLOOD else 0
+        if data:
             self.on_output(data)
         return len(data)
+
+    def _pour(self) -> None:
+        """A pty gives 4 KB a read, and a turn of the main loop for each would cost more than the copying."""
+        inner, outer = self.pty.master, self.terminal.fd
+        shown: list[bytes] = []
+        data = b""
+        while len(shown) < POUR_READS and not (self._to_terminal or self.hung_up):
+            try:
+                data = os.read(inner, PTY_READ)
+            except BlockingIOError:
+                if select.select([inner, outer], [], [], SIP_WAIT_S)[0] == [inner]:
+                    continue
+            except OSError:
+                pass
+            if not data or not self.is_plain(data):
+                self._large_reads = 0
+                break
+            if (written := self._write(outer, data)) < len(data):
+                self.show(data[written:])
+            shown.append(data)
+            data = b""
+        if shown:
+            self.on_shown(b"".join(shown))
+        if data:
+            self.on_output(data)
 
     def _read_input(self) -> None:
         try:

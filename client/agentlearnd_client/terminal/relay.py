@@ -61,6 +61,12 @@ class Relay(Pump):
         self._read_at = time.monotonic()
         self._advance()
 
+    def is_plain(self, data: bytes) -> bool:
+        return not self._pieces and self._marks.are_absent(data)
+
+    def on_shown(self, data: bytes) -> None:
+        self._observe(lambda observer: observer.output(data))
+
     def on_input(self, data: bytes) -> None:
         if b"\r" in data or not data.startswith(b"\x1b"):  # Otherwise it may be the terminal's answer to the shell.
             self._load_observer()

@@ -9,7 +9,7 @@ from agentlearnd_client.terminal.screen import visible
 
 QUIET_S = 0.15
 LONGEST_WAIT_S = 0.4  # for output that never goes quiet
-MAX_FRESH_BYTES = 1 << 20
+MAX_FRESH_BYTES = 600 << 10
 HEAD_BYTES = 2 << 10
 ERROR_BYTES = 10 << 10
 LEAD_IN_BYTES = 2 << 10

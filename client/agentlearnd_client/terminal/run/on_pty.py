@@ -40,6 +40,9 @@ class OnPty(Pump):
 
     def on_output(self, data: bytes) -> None:
         self.show(data)
+        self.on_shown(data)
+
+    def on_shown(self, data: bytes) -> None:
         self._watch.output(data)
         self._latest = data[-256:]
 

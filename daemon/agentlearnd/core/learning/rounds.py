@@ -20,7 +20,8 @@ from agentlearnd.core.text.terminal import plain_text
 SETTLED_S, UP_S, SILENT_S = 0.7, 1.5, 3.0
 # A server that crashes within this time of its start has failed to start.
 START_UP_S = 5.0
-MAX_REQUESTS = 8
+# Past this many failed requests within this time, only familiar errors are taken up.
+MAX_REQUESTS, STORM_S = 8, 300
 _CLEARS_THE_SCREEN = r"\x1bc|\x1b\[2J"
 
 
@@ -159,7 +160,8 @@ class Rounds:
         if not self.stays_up or not (is_plain or is_telling or is_familiar(cause)):
             return None
         if error.request:
-            return None if cause.vague else self._failed_request(error)
+            is_one_of_many = self._is_in_a_storm(at) and error.request not in self._requests and not is_familiar(cause)
+            return None if cause.vague or is_one_of_many else self._failed_request(error)
         self.passes.pop("", None)
         if now.failure and (cause.vague or not now.failure.cause.vague):
             return None
@@ -174,6 +176,9 @@ class Rounds:
         if failed and failed.cause.fingerprint == cause.fingerprint:  # It came up, and repeats why it could not load.
             return False
         return not (piece.signs.waits and at - now.began_at < START_UP_S)
+
+    def _is_in_a_storm(self, at: float) -> bool:
+        return sum(at - failure.at < STORM_S for failure in self._requests.values()) >= MAX_REQUESTS
 
     def _failed_request(self, failure: Failure) -> Failure:
         self.passes.pop(failure.request, None)

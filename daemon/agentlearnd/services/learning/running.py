@@ -8,10 +8,11 @@ from functools import cached_property
 from agentlearnd.core.commands import Line
 from agentlearnd.core.commands.goals import Goal
 from agentlearnd.core.events import CommandStarted
-from agentlearnd.core.learning.rounds import Rounds
+from agentlearnd.core.learning.rounds import MAX_REQUESTS, Rounds
 from agentlearnd.core.learning.runs import goals_of, read_line
 from agentlearnd.core.project import Project
 from agentlearnd.core.redaction import Redactor
+from agentlearnd.services.recent import Recent
 from agentlearnd.workspace.identity import identify
 
 
@@ -25,7 +26,8 @@ class Running:
     rounds: Rounds | None = None  # once it has sent some
     told: list[str] = field(default_factory=list)  # the fixes that were hinted since it last passed
     told_at: float = 0.0
-    reported: dict[str, tuple[str, int]] = field(default_factory=dict)  # by request: the fingerprint, and when
+    # By request: the fingerprint, and how many commands the daemon had seen.
+    reported: Recent[str, tuple[str, int]] = field(default_factory=lambda: Recent(MAX_REQUESTS))
     timer: asyncio.Task[None] | None = None
 
     @cached_property
