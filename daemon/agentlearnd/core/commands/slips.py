@@ -9,6 +9,13 @@ from agentlearnd.core.diagnosis import complaints
 from agentlearnd.core.diagnosis.cause import Cause, Fault
 
 _MIN_SLIP_CHARS = 3
+_LONG_WORD_CHARS = 6
+_OPTION_WORDS = frozenset(
+    "amend branch build cache check clean color config coverage debug delete detach disable enable exclude fail failed "
+    "file filter first force format global help ignore include install interactive json last level limit list local "
+    "message name only output path port print quiet recursive release remote remove save show silent skip status "
+    "strict target test timeout update upgrade upstream user verbose version watch write".split()
+)
 
 
 def less(words: Iterable[str], others: Sequence[str]) -> tuple[str, ...]:
@@ -26,7 +33,7 @@ def is_typo(wrong: str, right: str) -> bool:
 
 
 def mends_a_slip(failed: Call, later: Call, cause: Cause) -> bool:
-    """Whether the tool did not know a word, and the later line spells it right."""
+    """Whether the tool did not know a word, and the later line spells it right, or leaves out what was misspelled."""
     if cause.fault is not Fault.USAGE and not complaints.lacks_something(cause):
         return False
     gone = less(failed.words, later.words)
@@ -35,4 +42,18 @@ def mends_a_slip(failed: Call, later: Call, cause: Cause) -> bool:
         return False
     if any(not word.startswith("-") for word in less(gone, unknown)):
         return False  # It is another command altogether.
-    return any(is_typo(unknown[0], word) for word in less(later.words, failed.words))
+    come = less(later.words, failed.words)
+    return any(is_typo(unknown[0], word) for word in come) or (not come and _is_misspelled(unknown[0], cause))
+
+
+def _is_misspelled(option: str, cause: Cause) -> bool:
+    """Whether it is a slip for a word that the output offers or that options often hold, and not just unknown."""
+    parts = re.findall(r"[a-z]{4,}", option.partition("=")[0])
+    words = _OPTION_WORDS | set(re.findall(r"(?<=-)[a-z]{4,}", cause.evidence.replace(option, "")))
+    return any(_garbles(part, word) for part in parts if part not in words for word in words)
+
+
+def _garbles(typed: str, word: str) -> bool:
+    """Many short words are one letter apart, and so are a word and its plural."""
+    is_telling = sorted(typed) == sorted(word) or (len(word) >= _LONG_WORD_CHARS and typed != f"{word}s")
+    return is_telling and is_typo(typed, word)
