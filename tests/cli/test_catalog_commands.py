@@ -31,6 +31,15 @@ def test_why_gotchas_show_and_forget(served):
     assert (missing.returncode, "no gotcha has the id" in missing.stderr) == (1, True)
 
 
+def test_an_error_that_identifies_nothing_is_hinted_for_a_person_or_they_are_told(user):
+    root, error = user.project(), "make: *** [Makefile:2: all] Error 2"
+    assert "will not be hinted" in user.cli("add", "`make` failed, and no error is in view", "wait", cwd=root).stderr
+    user.call("add", cwd=root, error=error, fix="guess", origin="agent")
+    assert user.report(root, "make", 2, error, "first") is None
+    assert user.cli("add", error, "ask ops", cwd=root).stderr == ""
+    assert user.report(root, "make", 2, error, "second")["fix"] == "ask ops"
+
+
 def test_add_edit_and_search_start_the_daemon_and_keep_text_as_text(user):
     root = user.project()
     advice = "[bold]ask[/] \x1b[31mops :smile:"

@@ -118,6 +118,20 @@ async def test_an_edit_to_code_is_a_one_off_until_it_is_needed_again(app, desk):
     assert [gotcha["scope"] for gotcha in desk.gotchas()] == ["project", "project"]
 
 
+async def test_a_one_off_is_known_in_other_words_or_behind_a_pipe_only_once_its_code_is_back(desk):
+    error = "shop.py:2: error: the argument for the list of regions must be a set of strings\n"
+    again = [("./plan", 1, error.replace("a set", "a plain set")), ("./plan | tail -99", 0, error + "step ok\n" * 60)]
+    before = (desk.root / "shop.py").read_text()
+    await desk.run("./plan", 1, error)
+    desk.write({"shop.py": before.replace("1", "{1}")})
+    await desk.run("./plan")
+    assert [gotcha["scope"] for gotcha in desk.gotchas()] == ["one-off"]
+    assert (await desk.run(*again[1])).verdict != "failed"
+    desk.write({"shop.py": before})
+    for number, run in enumerate(again):
+        assert "shop.py" in (await desk.run(*run, session=f"again{number}")).hint["fix"]
+
+
 async def test_a_one_off_is_archived_in_time_and_kept(app, desk):
     await mend_the_total(desk, "a")
     now = app.clock()

@@ -9,6 +9,7 @@ from agentlearnd.core.redaction import Redactor
 from tests.support.causes import cause_of
 
 WORK = "".join(f"Installing part{number}\n" for number in range(40))
+MEASURES = (("2.5pt", "4--9"), ("31px", "70–81"))
 GO_FAILURE = "--- FAIL: TestTotal (0.00s)\n    cart_test.go:9: the total should hold tax\nFAIL\nFAIL\tshop\t0.2s\n"
 
 
@@ -24,12 +25,27 @@ GO_FAILURE = "--- FAIL: TestTotal (0.00s)\n    cart_test.go:9: the total should 
         ("./b.sh: Zeile 4: protoc: Kommando nicht gefunden.\nmake: *** [Makefile:2: all] Fehler 127", "protoc"),
         ("[api] starting\n[web] sh: 1: vite: not found\n[api] ready\n[web] exited with code 127", "sh: 1: vite"),
         ('@@ -1 +1 @@\n-raise KeyError( "cannot open" )\n+raise KeyError("a")\nwould reformat a.py', "reformat"),
+        ('SLF4J: Failed to load class "a.B".\nthe schema is behind', "schema"),
+        ("sudo: unable to resolve host box_1\nthe schema is behind", "schema"),
+        ("I/Fetcher( 12): file exists /a/b.zip\nthe schema is behind", "schema"),
+        ("002- Error: cannot open 'a_b'\n002+ done\nFAIL opens a file [t/open.t]", "opens a file"),
+        ("a.md:3: cant ==> can't, cannot\n^ Warning: likely typos\n^-- failure of check_tabs", "check_tabs"),
+        ("# FAIL:  0\n# ERROR: 0\nthe schema is behind", "schema"),
+        ("Summary of failed tests\n-----\nadds the tax [t/tax.t]", "adds the tax"),
+        ("error: the key 'a_b' is stale\njava.lang.RuntimeException\n\tat a.B.c(B.java:3)", "'a_b'"),
+        ("java.lang.RuntimeException\n\tat a.B.c(B.java:3)\nCaused by: a.Oops: 'a_b' is missing", "'a_b'"),
+        ("java.lang.RuntimeException: Permission denied\ndeploy failed", "denied"),
     ],
 )
 def test_the_cause_is_what_ended_the_run(output, error):
     cause = cause_of(output)
     assert error in cause.error.partition(" · ")[0]
     assert not cause.anonymous
+
+
+def test_a_measure_and_a_range_of_lines_are_no_part_of_a_fault():
+    first, second = (f"error: the table is {width} too wide at lines {at}" for width, at in MEASURES)
+    assert cause_of(first).fingerprint == cause_of(second).fingerprint
 
 
 def test_a_failed_expectation_is_about_its_test_whatever_it_mentions():

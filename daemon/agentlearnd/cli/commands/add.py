@@ -5,6 +5,7 @@ agentlearnd add --error "sh: 1: tsc: not found" --run "npm ci" --pin
 """
 
 import argparse
+import sys
 
 from agentlearnd.cli.common import add_json_flag, here, print_json
 from agentlearnd.cli.listing import add_field_options, given_fields, print_gotchas
@@ -22,6 +23,8 @@ def run(args: argparse.Namespace) -> int:
     if len(args.pair) > 2 or "error" not in fields or not ("fix" in fields or "commands" in fields):
         args.usage_error("give the error, and its fix with --fix or --run; quote each")
     gotcha = call("add", cwd=here(), **fields)
+    if "warning" in gotcha:
+        print(f"agentlearnd: {gotcha['warning']}", file=sys.stderr)
     if args.json:
         return print_json(gotcha)
     print_gotchas([gotcha])

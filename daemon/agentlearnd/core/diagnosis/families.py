@@ -1,5 +1,6 @@
 """The registry of tool families. Where two rules match a line, the earlier one counts."""
 
+from agentlearnd.core.tools import chatter
 from agentlearnd.core.tools.c import errors as c
 from agentlearnd.core.tools.containers import errors as containers
 from agentlearnd.core.tools.databases import errors as databases
@@ -12,4 +13,5 @@ from agentlearnd.core.tools.ruby import errors as ruby
 from agentlearnd.core.tools.rust import errors as rust
 from agentlearnd.core.tools.shell import errors as shell
 
-FAMILIES = tuple(module.FAMILY for module in (python, node, rust, go, c, jvm, ruby, git, containers, databases, shell))
+_MODULES = (chatter, python, node, rust, go, c, jvm, ruby, git, containers, databases, shell)
+FAMILIES = tuple(module.FAMILY for module in _MODULES)

@@ -8,6 +8,7 @@ from agentlearnd.core.diagnosis.lines import Line, Output
 # The general ranker scores from 0 to CERTAIN; among equals the first line wins.
 NOISE = 0.0
 SUMMARY = 1.0  # says that something failed, not what
+HARMLESS = 1.25  # good runs print it too; it is still named when nothing else is
 LAST_WORDS = 1.3  # a last sentence with no word of failure in it
 BARE_FAILURE = 1.5  # "deploy failed"
 STATEMENT = 1.8  # "the schema is behind"; a line that plainly says what is wrong scores 2 or more

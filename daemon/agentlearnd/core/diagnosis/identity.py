@@ -20,7 +20,7 @@ _NOT_A_HOST = r"(?!(?:com|org|net|io|dev|local|internal|test|example|invalid|loc
 _SOURCE = "(?:[cm]?[jt]sx?|py|rb|php|pl|pm|lua|go|rs|java|kt|exs?|erl|hs|ml|c|cc|cpp|cs|swift|zig|sh|R|tf|rst|md|tex)"
 _POSITION = (
     r"(?:[Ll]ines?|Zeile|ligne|l[ií]nea|linha|riga|regel|строка|行|[Cc]ol(?:umn)?|char(?:acter)?s?|position|offset|byte"
-    r"|row|pos):? ?\d+(?:[:-]\d+)?"
+    r"|row|pos):? ?\d+(?:(?:[:–]|--?)\d+)?"
 )
 _LOCATION = (
     rf" \({_FILE}, line \d+\)|\((?:[A-Z]+=[^\s)]+ ?){{2,}}\)|"
@@ -58,7 +58,7 @@ _SEARCH_LIST = (
 )
 # Amounts tell two runs apart, but not two faults.
 _AMOUNT = (
-    r"(?<![\w.])\d+(?:\.\d+)? ?(?:[kKMG]i?B|B|bytes)\b|(?i:\b(?:attempt|try|retry)[ :=#]+\d[\w/-]*)"
+    r"(?<![\w.])\d+(?:\.\d+)? ?(?:[kKMG]i?B|B|bytes|pt|px)\b|(?i:\b(?:attempt|try|retry)[ :=#]+\d[\w/-]*)"
     r"|\b\d+ (?:retries|tries|entries|times|more|pending|unapplied|(?:attempt|error|file|row|record|item|test|migration"
     r"|package|commit|line|warning|problem|issue|change)s?)\b|\b\d+(?:\.\d+)?%|(?<![\w.-])\d{7,}\b"
 )

@@ -18,6 +18,7 @@ _TEST_NAME_LINES = 80
 _CAUSE = r"\s*(?:\[\w+\] +)?(?:(?:[Cc]aused by|Reason|[Cc]ause):|[╰├]─▶|[`|]->)"
 _COMPARED = r"(?i)[-+]? *(?:expected|received|actual|got|left|right|want|where|but)\b|\S+ !==? \S+$"
 _IN_WORDS = r"AssertionError(?: \[\w+\])?: (?!assert|[Ee]xpected|The expression)(?:\w+ ){3}"
+LISTS_FAILED_TESTS = r"(?i)(?:summary of )?fail(?:ed|ing) (?:tests|specs|examples|tests? summary)$"
 _FINDING = r"\S+:\d+:\d+: [A-Z]+\d"
 _ATTEMPT = r"(?i)\b(?:could ?n.t|can ?not|can't|unable to|failed to) (?!find|locate)(?!.*: )"
 _TEST_NAME = "|".join(pattern for family in FAMILIES for pattern in family.test_names)
@@ -27,6 +28,8 @@ def is_open(line: Line) -> bool:
     """Whether it is a heading that leaves the matter to the lines below."""
     if line.text.endswith((":", "|-")):
         return not (line.text[-2:-1].isdigit() and is_sufficient(bare(line.text)))  # "... at line 3:", then the source
+    if regex(LISTS_FAILED_TESTS).match(line.text):
+        return True
     is_label = regex(r"[\W\d]*(?:[A-Z]+-?\d+\W*)?$|(?i:(?:error )?(?:in|at)) \S+$").match(bare(line.text))
     return is_label is not None and (Trait.LABEL in traits(line.text) or line.level == "error")
 

@@ -40,7 +40,8 @@ _LEVEL = (
     rf"\s*(?:\[[\w .:/-]{{1,40}}\] |[\w.-]+ - |[\w.-]+: (?=\[))??"
     rf"(?:\[ ?(?i:({_LEVELS}|failed|fail)) *\]:?"
     rf"|({_LEVELS.upper()})(?:\[\d+\]|:[\w.]+:(?=\S)| +[-|](?= )| -- \w*:|:|(?= |$))"
-    rf"|(?:npm|yarn|pnpm) (?i:({_LEVELS}))!?|(E)(?=  |$))(?: |\b|$)"
+    rf"|(?:npm|yarn|pnpm) (?i:({_LEVELS}))!?|(E)(?=  |$)"
+    r"|([DIWE])/[\w.-]{2,40}(?: *\( *\d+\))?(?::| -)(?= ))(?: |\b|$)"
 )
 _FIELD = r'(\w+)=(?:"((?:[^"\\]|\\.)*)"|(\S*))'
 _LEVEL_FIELDS = ("level", "lvl", "severity", "levelname", "@level", "log.level")
@@ -70,7 +71,7 @@ _KINDS = {
     ),
     Kind.ECHO: (
         r"(?:> *)?\d* *[|│](?: |$)|\d+(?::|  ) +\S|\d+: (?:\w+ [\"{=]|\})|[>$] (?![A-Z][a-z]+ )|\+|@@ "
-        r"|[~^]+(?: |-|$)|LINE \d+:"
+        r"|(?!\^-* fail)[~^]+(?: |-|$)|LINE \d+:|\d{3}[-+] "
         r"|(?:\S*/)?(?:cc|gcc|g\+\+|c\+\+|clang\S*|ld|ar|rustc|javac) +-|: && "
         r"|(?:raise|throw|return|def|except|import|echo|if) "
         r"|(?:(?i:checking)|Looking for|Performing Test|Compiling|Downloading|Collecting"

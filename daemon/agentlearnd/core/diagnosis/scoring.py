@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 from typing import TypeVar
 
 from agentlearnd.core.diagnosis.families import FAMILIES
@@ -16,7 +17,7 @@ from agentlearnd.core.diagnosis.family import (
     Rule,
 )
 from agentlearnd.core.diagnosis.identity import bare, formatters_complaint, without_advice
-from agentlearnd.core.diagnosis.joining import is_open, joined
+from agentlearnd.core.diagnosis.joining import LISTS_FAILED_TESTS, is_open, joined
 from agentlearnd.core.diagnosis.lines import Kind, Line, Output
 from agentlearnd.core.diagnosis.standing import FAILED_TEST_HEADING
 from agentlearnd.core.diagnosis.wording import (
@@ -38,12 +39,13 @@ STRICT_WARNING = 4.0
 
 _RULES = tuple(rule for family in FAMILIES for rule in family.rules)
 _ANY_RULE = "|".join(f"(?P<r{index}>{rule.pattern})" for index, rule in enumerate(_RULES))
-_TEST_RESULT = r"(?:--- )?FAIL(?:ED)?\b:? +\S+(?: \S+)?$|not ok\b|Failed test\b(?!:)|\d+\) \S|\[ +FAILED +\]"
+_TEST_RESULT = r"(?:--- )?FAIL(?:ED)?\b:? +(?!\d+$)\S+(?: \S+)?$|not ok\b|Failed test\b(?!:)|\d+\) \S|\[ +FAILED +\]"
 _SENTENCE = r"(?:\S+: )?(?!\w+(?:ing|ed) )[A-Za-z][\w']*,? [A-Za-z]\S* [^\s-]"
 _COUNTS_WHAT_FOLLOWS = r"There (?:was|were) \d+ (?:failure|error)s?:$"
 LESSER_CODE = r"\b(?:W\d{3,4}|[CR]0\d{3})\b"  # A linter's codes begin with their level.
 _LISTED_ERROR = r"\S+:\d+:\d+: [EF]\d"
 _COMPARED_VALUE = r"(?i)(?:expected|got|actual|received):"
+_BASE_EXCEPTION = r"\w\.(?:Runtime)?(?:Exception|Error)((?:: .*)?)$"
 _STATES = r" (?:is|are|was|were|has|have|does|first)\b"
 _ORIGIN = r"[\w./+-]+(?: \(\w+\)|\[\d+\])?: \S"
 _LOCATED = r"(?:\S+: )?[^\s:]+(?::\d+(?::\d+)?: |\(\d+,\d+\):|:\d+:\d+ |(?::\d+){2,4}:(?=[A-Z]))|.* at \S+ line \d+[.,]"
@@ -84,6 +86,8 @@ def _general_score(output: Output, line: Line) -> float:
     if line.kind is Kind.ADVICE:
         return 2.0 if is_marked else 1.35 if line.text.lower().startswith("usage:") else 0.3
     has = traits(line.text)
+    if not is_marked and Trait.LABEL not in has and _is_listed_as_a_warning(output, line):
+        return 0.4
     if line.level == "info" and _is_test_result(line, line.text):
         return FAILED_TEST
     if line.kind is Kind.WARNING or line.level == "info":
@@ -94,7 +98,8 @@ def _general_score(output: Output, line: Line) -> float:
             and line.kind is Kind.WARNING
             and (regex(_SENTENCE).match(bare(line.text)) or regex(_LOCATED).match(line.text))
         ):
-            return LAST_WORDS  # With no error to be seen, the warning that it ended on is the complaint.
+            # With no error to be seen, the warning that it ended on is the complaint.
+            return STATEMENT - 0.1 if Trait.FAULT in has else LAST_WORDS
         return 1.25 + line.number / len(output) / 100 if Trait.FAULT in has else 0.4
     is_heading = (has or is_marked) and is_open(line) and not regex(_COUNTS_WHAT_FOLLOWS).match(line.text)
     text = (joined(output, line) if is_heading else line.text)[:JUDGED_CHARS]
@@ -107,6 +112,8 @@ def _general_score(output: Output, line: Line) -> float:
         return SUMMARY + is_marked / 10
     if is_generic(said):
         return 2.0 if Trait.FAULT in has else 1.95 if Trait.HINT in has else SUMMARY + 0.2 if has or is_marked else 0.2
+    if _is_an_empty_exception(text):
+        return BARE_FAILURE
     is_labelled = is_marked or Trait.LABEL in has
     score = _wording_score(text, said, is_labelled=is_labelled)
     if not score:
@@ -140,9 +147,24 @@ def _is_in_a_diff(output: Output, line: Line) -> bool:
     return next((raw for raw in above if not raw.startswith(("-", "+", " "))), "").startswith(("@@ -", "Diff in "))
 
 
+def _is_listed_as_a_warning(output: Output, line: Line) -> bool:
+    """Whether it is among findings without a level, which the line under them points to as a warning."""
+    below = islice(output.raw, line.number, line.number + _HUNK_LINES)
+    closing = next((raw for raw in below if not regex(r"\S+:\d+: ").match(raw)), "")
+    return closing != line.raw and regex(r"(?i)\^+ warning").match(closing) is not None
+
+
+def _is_an_empty_exception(text: str) -> bool:
+    """A base class names no fault, so without a message it only passes one on."""
+    found = regex(_BASE_EXCEPTION).search(text)
+    return found is not None and is_generic(found[1]) and Trait.FAULT not in traits(found[1])
+
+
 def _is_test_result(line: Line, text: str) -> bool:
     has = traits(text)
     if regex(_TEST_RESULT).match(text) or (not has and regex(r"\s*[✖✗✘❌⨯]").match(line.raw)):
+        return True
+    if text != line.text and regex(LISTS_FAILED_TESTS).match(line.text):  # The first of them was joined to it.
         return True
     is_heading = regex(FAILED_TEST_HEADING).match(text) and not regex(r"(?i)\b(?:task|build)\b").search(text)
     return bool(is_heading) and text.endswith(("FAIL", "FAILED", "***"))

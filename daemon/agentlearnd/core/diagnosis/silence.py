@@ -30,5 +30,10 @@ def silent_fingerprint(error: str, tool: str) -> str:
     return fingerprint(f"'{tool}' silently exits as status{found[1]}") if found else ""
 
 
+def stands_in(error: str) -> bool:
+    """Whether these are our own words for a failure that showed no error. No output holds them."""
+    return error.endswith(NO_ERROR_SHOWN) or regex(_SILENT).fullmatch(error) is not None
+
+
 def _silent(error: str, tool: str) -> Cause:
     return Cause(error=error, fingerprint=silent_fingerprint(error, tool), evidence="", vague=True)

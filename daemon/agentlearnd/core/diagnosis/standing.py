@@ -4,7 +4,7 @@ from bisect import bisect_right
 from functools import cached_property
 from itertools import islice
 
-from agentlearnd.core.diagnosis.family import DECISIVE, FAILED_TEST, LAST_WORDS, STATEMENT
+from agentlearnd.core.diagnosis.family import DECISIVE, FAILED_TEST, HARMLESS, LAST_WORDS, STATEMENT
 from agentlearnd.core.diagnosis.harmless import Harmless
 from agentlearnd.core.diagnosis.lines import Kind, Line, Output
 from agentlearnd.core.diagnosis.wording import JUDGED_CHARS, Trait, has_subject, traits
@@ -13,7 +13,7 @@ from agentlearnd.core.text.scanning import regex
 COMPILER_ERROR = r"[^\s:]\.\w+(?::\d+(?::\d+)?:|\(\d+,\d+\):|:\d+:\d+ -) (?:fatal )?[Ee]rror\b"
 # How test runners head the report of a test that failed.
 FAILED_TEST_HEADING = (
-    r"[ \t]*(?:--- FAIL: |not ok \d+[^#\n]*$|FAIL:? +\S|\[ +FAILED +\] |\d+\) [^\n]*(?:::|#|[Tt]est|should)"
+    r"[ \t]*(?:--- FAIL: |not ok \d+[^#\n]*$|FAIL:? +\d*[^\s\d]|\[ +FAILED +\] |\d+\) [^\n]*(?:::|#|[Tt]est|should)"
     r"|[^\n]* failed on line \d+$|_{3,} [Tt]est"
     r"|---- \S+ stdout|Failures: *$|Failure/Error: |Test Failed: )"
     r"|[^\n]*(?:[a-z\d)\]] +(?:FAIL|FAILED|\*\*\* FAILED \*\*\*) *$|<<< (?:FAILURE|ERROR)!)"
@@ -31,7 +31,6 @@ _REPORTED = 3.0
 _OUTLIVED_ERROR = 3.4
 _OUTLIVED_COMPLAINT = 2.3
 _OUTLIVED_REMARK = 1.9
-_HARMLESS = 1.25  # above a summary, so that it is still named when nothing else is
 _PASSING_TEST = r"\s*(?:--- PASS|ok\s|PASS|=== RUN)"
 
 
@@ -53,8 +52,8 @@ class Standing:
 
     def weigh(self, line: Line, score: float) -> float:
         """Returns the line's score in its place, given the `score` of its words alone."""
-        if score > _HARMLESS and line in self._harmless:
-            return _HARMLESS
+        if score > HARMLESS and line in self._harmless:
+            return HARMLESS
         if line.number in self._headings and LAST_WORDS <= score < FAILED_TEST:
             return FAILED_TEST
         if self._opens_a_report(line) and score > LAST_WORDS:

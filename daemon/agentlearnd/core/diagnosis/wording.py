@@ -59,14 +59,16 @@ _LABEL = (
 )
 _ASSERTION = (
     r"(?i)\bassert(?:\b|ion\b|ing|ionerror|ionfailed|_)|\bexpect\("
-    r"|\bexpected\b.*\b(?:got|but|actual|received|to (?:be|equal|deeply))\b|[,;] want\b|^failed test"
+    r"|\bexpected\b.*\b(?:got|but|actual|received|to (?:be|equal|deeply))\b|[,;] want\b"
+    r"|^failed test(?:$|:| ['(]| at )"
 )
 _SUMMARY = (
     r"(?i)\bexit(?:ed)?(?: with)?(?: non-zero)?(?: exit| error)? ?(?:code|status|value)?[:= ]+\(?\d+\)?\W*$"
     r"|\b(?:returned|with) (?:a )?(?:non-?zero|(?:status|(?:status |error )?code) \d+\W*$)|\bexit code: \d"
     r"|failed \((?:exit )?code \d+\)$|\b\d+ offenses? detected|\*\*\* \["
     r"|(?:^|[ (])\d+ (?:\w+ )?(?:errors?|failures?|failed|failing|problems?)(?:$|[,.;)]|:$| [a-z(])|\bfailed \d+[/ ]"
-    r"|\b(?:failed|failures|errors)[:=] ?\d+(?:$|[ ,.)])|\.{5,}Failed$|\bwarnings? treated as errors\b"
+    r"|\b(?:failed|failures|errors)[:=] ?\d+(?:$|[ ,.)])|^(?:x?fail|error): +\d+$"
+    r"|\.{5,}Failed$|\bwarnings? treated as errors\b"
     r"|\b(?:compilation|build) (?:aborted|terminated|failed|did not complete|finished with)\b[^:]*$"
     r"|\b(?:cannot|can.t|unable to) (?:continue|proceed)\b[^:]*$|process didn.t exit successfully"
     r"|^\d+ (?:issues?|offenses?|warnings?)(?: \w+)?[:.]?$|^\* [\w-]+: \d+$|\btasks? failed\W*$|\btests unsuccessful"

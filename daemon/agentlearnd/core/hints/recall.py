@@ -18,14 +18,12 @@ from agentlearnd.core.tools import ecosystem_of_tool
 
 def offers(occasion: Occasion, known: Known) -> list[Offer]:
     """Best first. A guess is made only when no fix that was seen applies."""
-    if occasion.cause.anonymous:
-        return []
     gotchas = [gotcha for gotcha in fixes_seen(occasion, known) if _may_be_offered(gotcha, occasion)]
     fitted = [offer for gotcha in gotchas if (offer := fit(gotcha, occasion))]
     guesses = (as_a_guess(offer, occasion, known) for offer in fitted)
     if found := [offer for offer in guesses if offer and _may_be_offered(offer.gotcha, occasion)]:
         return sorted(found, key=_promise, reverse=True)
-    for guesser in GUESSERS:
+    for guesser in () if occasion.cause.anonymous else GUESSERS:
         if found := [offer for offer in guesser(occasion, known) if _may_be_offered(offer.gotcha, occasion)]:
             return found
     return []
@@ -34,6 +32,9 @@ def offers(occasion: Occasion, known: Known) -> list[Offer]:
 def fixes_seen(occasion: Occasion, known: Known) -> list[Gotcha]:
     """The project's gotchas for this very fault, by the closest account of it that has any."""
     cause = occasion.cause
+    if cause.anonymous:  # Only a person can say that it has one fix.
+        written = [gotcha for gotcha in known.for_failure(cause.fingerprint) if _is_a_persons(gotcha)]
+        return [gotcha for gotcha in written if _is_same_place(gotcha, occasion)]
     # Which of several errors ranks first can differ from one run to the next.
     for fingerprint in (cause.fingerprint, *cause.others):
         if found := [gotcha for gotcha in known.for_failure(fingerprint) if gotcha.kind == "fix"]:
@@ -52,6 +53,10 @@ def fixes_seen(occasion: Occasion, known: Known) -> list[Gotcha]:
 def is_a_known_failure(occasion: Occasion, known: Known) -> bool:
     """Whether this error has ended a run here before, and is no slip in the code that has been mended since."""
     return any(_can_recur(gotcha, occasion) for gotcha in fixes_seen(occasion, known))
+
+
+def _is_a_persons(gotcha: Gotcha) -> bool:
+    return gotcha.kind == "fix" and gotcha.edited and gotcha.origin != "agent"
 
 
 def _can_recur(gotcha: Gotcha, occasion: Occasion) -> bool:

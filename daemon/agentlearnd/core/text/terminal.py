@@ -32,7 +32,8 @@ _INVISIBLE = re.compile(
     r"[\x80-\x9f\xad\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069\u2800-\u28ff\ud800-\udfff\ufeff\U000e0000-\U000e007f]"
 )
 _LIKELY_ERROR = (
-    r"(?i)(?:error|exception|fatal|panic|fail(?:ed|ure)?|cannot|can't|could not|unable to|not found|no such"
+    r"(?i)(?:error|exception|fatal|panic|(?:\b|[a-wyz])fail(?:ed|ure)?|"
+    r"cannot|can't|could not|unable to|not found|no such"
     r"|denied|refused|undefined|missing|invalid)[ :\[!]|(?:not found|denied|refused|failed)$"
 )
 _KEY_BODY = re.compile(r"[^A-Za-z0-9]{0,8}[A-Za-z0-9+/=]+\W{0,4}")

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, StringConstraints, model_validator
 
 from agentlearnd.core.diagnosis.cause import Category, Severity
+from agentlearnd.core.diagnosis.silence import stands_in
 from agentlearnd.core.errors import UserError
 from agentlearnd.core.project import Project
 from agentlearnd.server.rpc import AbsolutePath, InProject, Params, method
@@ -21,6 +22,7 @@ Text = Annotated[str, StringConstraints(max_length=2000)]
 Count = Annotated[int, Field(ge=0, le=10**9)]
 # A longer list is read and rendered away from the event loop.
 SHORT_LIST = 200
+NEVER_HINTED = "this error identifies nothing, so it will not be hinted; give a line that the command printed"
 
 
 class OfProject(Params):
@@ -134,7 +136,8 @@ async def add(app: App, params: Add) -> dict[str, Any]:
         raise UserError("nothing was recorded: learning is paused, or this directory is ignored")
     steps = catalog.written_steps(app, params.fix, params.commands)
     gotcha = await catalog.add(app, await app.project(params.cwd), params.error, steps, **params.changes("origin"))
-    return catalog.view(gotcha, app.clock())
+    shown = catalog.view(gotcha, app.clock())
+    return shown | {"warning": NEVER_HINTED} if stands_in(gotcha.error) else shown
 
 
 class Edit(Fields, One):
