@@ -125,6 +125,8 @@ def _takes(call: Call, option: str, following: str, operands: Collection[str]) -
         return False
     if option in tool_named(call.tool).flags.split() or _TAKES_NO_VALUE.fullmatch(option):
         return False
+    if option in tool_named(call.tool).valued.split() and not is_path(following):
+        return True
     is_an_operand = following in operands or posixpath.normpath(following) in operands
     if _selects(call, option):
         return not (is_an_operand and is_path(following))

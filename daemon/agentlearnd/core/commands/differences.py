@@ -78,6 +78,7 @@ class Swap:
     new: tuple[Piece, ...]
     after: tuple[Piece, ...]  # the pieces that stand before it and were kept
     is_last: bool
+    follows_another: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,11 +135,11 @@ def _not_among(commands: Sequence[Command], others: Sequence[Command]) -> list[C
 def _swaps(before: Sequence[Piece], after: Sequence[Piece]) -> list[Swap]:
     """A piece that only moved is no part of any."""
     was, now = [piece.key for piece in before], [piece.key for piece in after]
-    swaps = []
+    swaps: list[Swap] = []
     for _, start, end, new_start, new_end in SequenceMatcher(None, was, now, autojunk=False).get_opcodes():
         old = tuple(piece for piece in before[start:end] if piece.key not in now)
         new = tuple(piece for piece in after[new_start:new_end] if piece.key not in was)
         if old or new:
             kept = tuple(piece for piece in after[:new_start] if piece.key in was)
-            swaps.append(Swap(old, new, kept, is_last=new_end == len(after)))
+            swaps.append(Swap(old, new, kept, is_last=new_end == len(after), follows_another=bool(swaps)))
     return swaps

@@ -110,7 +110,7 @@ def _edits_for(swap: Swap, pieces: Sequence[Piece], found: dict[Piece, Piece]) -
     values = {word for piece in pieces for word in (piece.name, piece.value)}
     if text and any(old.value is None or old.value in values for old in swap.old):
         raise DoesNotApplyError
-    return [_insertion(text, swap, pieces)] if text else []
+    return [_insertion(text, swap, pieces, found)] if text else []
 
 
 def _spelled(new: Piece, swap: Swap, staying: Sequence[Piece], found: dict[Piece, Piece]) -> str:
@@ -125,7 +125,7 @@ def _spelled(new: Piece, swap: Swap, staying: Sequence[Piece], found: dict[Piece
     return "" if given else new.typed
 
 
-def _insertion(text: str, swap: Swap, pieces: Sequence[Piece]) -> _Edit:
+def _insertion(text: str, swap: Swap, pieces: Sequence[Piece], found: dict[Piece, Piece]) -> _Edit:
     if not swap.after:
         if all(map(_is_a_variable, swap.new)):
             return _Edit(pieces[0].start, pieces[0].start, f"{text} ")
@@ -137,11 +137,14 @@ def _insertion(text: str, swap: Swap, pieces: Sequence[Piece]) -> _Edit:
         return _Edit(program.start, program.start, f"{text} ")
     if swap.is_last and all(piece.name != "--" for piece in pieces):
         return _Edit(pieces[-1].end, pieces[-1].end, f" {text}")
-    for anchor in reversed(swap.after):
-        place = next((piece for piece in pieces if piece.key == anchor.key), None)
-        if place is not None and (not anchor.is_option or anchor.name == "--"):
-            return _Edit(place.end, place.end, f" {text}")
-    raise DoesNotApplyError
+    # It goes after the last word that came before it, and after a program or verb that is being exchanged.
+    keys = {anchor.key for anchor in swap.after if not anchor.is_option or anchor.name == "--"}
+    places = [piece.end for piece in pieces if piece.key in keys]
+    if not places:
+        raise DoesNotApplyError
+    verbs = [piece.end for piece in found.values() if not piece.is_option and piece.start == max(places) + 1]
+    end = max(verbs) if verbs and swap.follows_another else max(places)
+    return _Edit(end, end, f" {text}")
 
 
 def _edited(source: bytes, edits: Sequence[_Edit]) -> str:

@@ -61,8 +61,10 @@ def _is_a_piece_of_work(gotcha: Gotcha) -> bool:
 
 
 def _is_a_draft(step: Step) -> bool:
-    """A corrected line this long holds a text or a script of its own."""
-    return isinstance(step, RerunStep) and len(step.command) > MAX_CORRECTED_CHARS
+    """A changed line this long holds a text or a script of its own. Another program or route for it is no draft."""
+    if not isinstance(step, RerunStep) or len(step.command) <= MAX_CORRECTED_CHARS:
+        return False
+    return all(word.startswith("-") or len(word.split()) > 1 for word in step.removed)
 
 
 def _redrafts(step: Step) -> bool:

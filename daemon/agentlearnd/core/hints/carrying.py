@@ -9,8 +9,7 @@ from agentlearnd.core.commands.line import parse_line
 from agentlearnd.core.commands.particulars import in_words, is_like
 from agentlearnd.core.commands.rewriting import rewritten
 from agentlearnd.core.commands.stages import opening_of
-from agentlearnd.core.diagnosis.cause import Thing
-from agentlearnd.core.diagnosis.complaints import rejected_word
+from agentlearnd.core.diagnosis.complaints import names, rejected_word
 from agentlearnd.core.fixes.steps import ROOT, NoteStep, RerunStep, Step
 from agentlearnd.core.hints.occasion import Occasion
 from agentlearnd.core.learning.changes import line_to_rerun, portable
@@ -75,8 +74,8 @@ def _does_the_same(step: RerunStep, difference: Difference, goal: Goal, cwd: str
 def _concerns(difference: Difference, line: str, occasion: Occasion) -> bool:
     """An operand that was exchanged must be in this line or its error too, or the likeness ends at the error."""
     exchanged = [piece for piece in difference.removed if not piece.is_option and not piece.is_opening]
-    program = occasion.cause.subject if occasion.cause.thing is Thing.PROGRAM else ""
-    if any(piece.name == program for piece in difference.removed) and not _starts(line, program):
+    programs = [piece.name for piece in difference.removed if piece.is_opening and names(occasion.cause, piece.name)]
+    if not all(_starts(line, program) for program in programs):
         return False  # A script or a task called it, and no other line would change that.
     is_there = all(is_like(piece, line) or piece.name in occasion.cause.error for piece in exchanged)
     has_it_already = bool(difference.added) and all(piece.typed in line for piece in difference.added)
