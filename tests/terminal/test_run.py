@@ -111,6 +111,15 @@ def test_on_a_terminal_it_can_be_typed_to_stopped_resumed_and_interrupted(bash, 
     assert {"icanon", "echo", "opost"} <= set(bash.run("stty -a").split())
 
 
+def test_on_a_terminal_a_watcher_gets_its_hint_while_it_runs(bash, recorder):
+    recorder.message_while_running = "mend it"
+    bash.send("agentlearnd run -- sh -c 'echo error: one; exec sleep 100'\r")
+    assert bash.expect("mend it").endswith("\nerror: one\nagentlearnd: mend it")
+    bash.send("\x03")
+    assert "mend it" not in bash.prompt()
+    assert (len(recorder.sent("shown")), recorder.sent()[0]["ctrl_c"]) == (1, True)
+
+
 def test_a_pager_works_and_the_session_is_the_terminal_s(bash, recorder, user):
     (user.home / "text").write_text("page one\n")
     bash.send(f"agentlearnd run -- {need('less')} text\r")

@@ -2,6 +2,8 @@
 
 import time
 
+from agentlearnd_client.terminal.hint import without_repeats
+from agentlearnd_client.terminal.insertion import is_on_a_new_row
 from agentlearnd_client.terminal.link import Link
 from agentlearnd_client.terminal.questions import Question
 from agentlearnd_client.terminal.tracker import Command
@@ -31,6 +33,18 @@ class Follower:
             if command.watch.stretches.has_sent and command.watch.stretches.follows:
                 self._failed.append(command.announced)
         self._command = self._question = None
+
+    def hints_to_show(self, latest: bytes, colour: bool) -> bytes:
+        """The running command's own hints, if a line can be put after its `latest` output."""
+        command, questions = self._command, self._link.questions
+        if not (command and is_on_a_new_row(latest) and command.watch.may_be_written_to()):
+            return b""
+        own = [hint for hint in questions.hints if hint.is_of_running and hint.command == command.announced]
+        questions.hints = [hint for hint in questions.hints if hint not in own]
+        for hint in (hints := without_repeats(own)):
+            hint.is_late = False
+            self._link.confirm(self._session, hint)
+        return b"".join(hint.render(colour, "\r\n") for hint in hints)
 
     def timeout(self) -> float | None:
         due = self._command.watch.stretches.next_look() if self._command else None

@@ -9,7 +9,7 @@ import time
 from agentlearnd_client import places, wire
 from agentlearnd_client.autostart import start_daemon
 from agentlearnd_client.connection import connect
-from agentlearnd_client.terminal.hint import patience
+from agentlearnd_client.terminal.hint import Hint, patience
 from agentlearnd_client.terminal.questions import Question, Questions
 from agentlearnd_client.terminal.session import detach
 
@@ -76,6 +76,10 @@ class Link:
             return
         asked = self._ask("report", report, waits)
         self._last_report, self._resends = asked if may_start else None, 0
+
+    def confirm(self, session: str, hint: Hint) -> None:
+        if hint.id:
+            self.notify("shown", session=session, hint_id=hint.id)
 
     def wake_daemon(self) -> None:
         if not self._connect():

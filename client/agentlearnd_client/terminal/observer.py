@@ -6,12 +6,12 @@ import termios
 from agentlearnd_client.terminal import bash_history, screen
 from agentlearnd_client.terminal.following import Follower
 from agentlearnd_client.terminal.hint import Hint, without_repeats
-from agentlearnd_client.terminal.insertion import insert_above, is_on_a_new_row
+from agentlearnd_client.terminal.insertion import insert_above
 from agentlearnd_client.terminal.link import Link
 from agentlearnd_client.terminal.records import Record, Records
 from agentlearnd_client.terminal.session import Session, sweep
 from agentlearnd_client.terminal.title import Title
-from agentlearnd_client.terminal.tracker import UNSAID, Command, Tracker, add_output, may_have_failed
+from agentlearnd_client.terminal.tracker import UNSAID, Tracker, add_output, may_have_failed
 from agentlearnd_client.terminal.tty import Pty
 from agentlearnd_client.terminal.watch import Watch
 
@@ -81,24 +81,13 @@ class Observer:
 
     def hints_to_show(self) -> bytes:
         """The hints that have come, if showing them now disturbs no program and no line being typed."""
-        questions, command = self.link.questions, self._tracker.current
-        hints = questions.hints = without_repeats(questions.hints)
-        if command:
-            hints = [hint for hint in hints if hint.is_of_running and hint.command == command.announced]
-        if not hints or not (text := self._place_in(command, hints) if command else self._place(hints)):
+        if self._tracker.current:
+            return self._follower.hints_to_show(self._latest, self._colour)
+        if not (text := self._place(without_repeats(self.link.questions.hints))):
             return b""
-        questions.hints = [hint for hint in questions.hints if hint not in hints]
-        for hint in hints:
-            if hint.id:
-                self.link.notify("shown", session=self._session.name, hint_id=hint.id)
+        for hint in self.link.questions.take_hints():
+            self.link.confirm(self._session.name, hint)
         return text
-
-    def _place_in(self, command: Command, hints: list[Hint]) -> bytes | None:
-        if not (is_on_a_new_row(self._latest) and command.watch.may_be_written_to()):
-            return None
-        for hint in hints:
-            hint.is_late = False
-        return b"".join(hint.render(self._colour, "\r\n") for hint in hints)
 
     def _place(self, hints: list[Hint]) -> bytes | None:
         if self._has_ended:

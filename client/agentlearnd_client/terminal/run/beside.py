@@ -30,6 +30,7 @@ def run_beside(argv: list[str]) -> tuple[int, Watch]:
         signal.signal(number, lambda received, _: None if received in from_keyboard else os.kill(child, received))
     signal.pthread_sigmask(signal.SIG_UNBLOCK, FORWARDED)
     watch = Watch()
+    watch.stretches.stop()
     sources = {read_end: fd for fd, (read_end, _) in streams.items()}
     while not (ended := os.waitpid(child, os.WNOHANG))[0]:
         for source in select.select([wake, *sources], [], [])[0]:

@@ -2,18 +2,31 @@
 
 import os
 import signal
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from agentlearnd_client.terminal import tty
+from agentlearnd_client.terminal.following import Follower
+from agentlearnd_client.terminal.link import Link
 from agentlearnd_client.terminal.origin import own_environment
 from agentlearnd_client.terminal.pump import Pump
 from agentlearnd_client.terminal.run.child import FORWARDED, become, end_as, forwarded
 from agentlearnd_client.terminal.screen import at_line_start
+from agentlearnd_client.terminal.tracker import Command
 from agentlearnd_client.terminal.watch import Watch
 
 
+class Followed(NamedTuple):
+    """What is needed to tell the daemon of the command's output while it runs."""
+
+    link: Link
+    session: str
+    line: str
+    cwd: str
+    started_at: float
+
+
 class OnPty(Pump):
-    def __init__(self, argv: list[str]) -> None:
+    def __init__(self, argv: list[str], followed: Followed | None) -> None:
         terminal, env = tty.Terminal(), own_environment()
         pty = tty.Pty(terminal)
         terminal.enter_raw_mode(pty)
@@ -27,6 +40,27 @@ class OnPty(Pump):
         signal.pthread_sigmask(signal.SIG_UNBLOCK, FORWARDED)
         self._watch = Watch(pty)
         self._latest = b""
+        self._following: tuple[Link, Follower] | None = None
+        if followed is None:
+            self._watch.stretches.stop()
+            return
+        command = Command(followed.line, followed.line, followed.cwd, followed.started_at, self._watch)
+        command.announced = followed.line
+        self._following = followed.link, (follower := Follower(followed.session, followed.link))
+        follower.start(command)
+
+    def wait(self, readers: list[int], writers: list[int]) -> tuple[list[int], list[int]]:
+        if self._following is None:
+            return super().wait(readers, writers)
+        link, follower = self._following
+        try:
+            follower.tick()
+            if link.questions.hints:
+                self.show(follower.hints_to_show(self._latest, colour=not os.environ.get("NO_COLOR")))
+            return link.wait(readers, writers, follower.timeout())
+        except Exception:  # The command goes on, whatever happens to reporting.
+            self._following = None
+            return [], []
 
     def finish(self) -> tuple[int, Watch]:
         try:
@@ -44,7 +78,7 @@ class OnPty(Pump):
 
     def on_shown(self, data: bytes) -> None:
         self._watch.output(data)
-        self._latest = data[-256:]
+        self._latest = (self._latest + data[-256:])[-256:]
 
     def on_input(self, data: bytes) -> None:
         self._watch.typed(data)

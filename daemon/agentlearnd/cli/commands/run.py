@@ -16,6 +16,7 @@ from agentlearnd_client.terminal.origin import is_disabled
 from agentlearnd_client.terminal.pump import shell_status
 from agentlearnd_client.terminal.run import execute
 from agentlearnd_client.terminal.run.child import end_as
+from agentlearnd_client.terminal.run.on_pty import Followed
 from agentlearnd_client.terminal.tracker import add_output, may_have_failed
 
 # No prompt is waiting. A hint that misses these comes with the session's next `run`.
@@ -34,12 +35,13 @@ def run(args: argparse.Namespace) -> int:
         args.usage_error("name a command to run, as in `agentlearnd run -- make test`")
     about = _describe(argv)
     link = Link(hint_wait=REPLY_WAIT_S, start_wait=START_WAIT_S)
-    started_at = time.time()
+    started_at, followed = time.time(), None
     if about:
         with suppress(OSError):
             link.open()
             link.notify("started", **about, started_at=started_at)
-    status, watch = execute(argv)
+        followed = Followed(link, str(about["session"]), str(about["command"]), str(about["cwd"]), started_at)
+    status, watch = execute(argv, followed)
     if about:
         now = time.time()
         report = about | {
@@ -47,6 +49,7 @@ def run(args: argparse.Namespace) -> int:
             "source": "run",
             "duration_ms": (now - started_at) * 1000,
             "finished_at": now,
+            "ctrl_c": watch.interrupted,
         }
         add_output(report, watch.text(), watch.interactive)
         with suppress(OSError, ValueError, KeyboardInterrupt):
@@ -68,7 +71,7 @@ def _report(link: Link, report: dict[str, object], in_line: bool) -> None:
     """A pass is waited for too, so that the next command of a script is reported after it."""
     link.report(report | {"collects": True}, wants_hint=True)
     _wait(link)
-    if not may_have_failed(report):
+    if not may_have_failed(report) and not report["ctrl_c"]:
         link.questions.passed(str(report["command"]))
     hints = link.questions.take_hints()
     colour = sys.stderr.isatty() and not os.environ.get("NO_COLOR")
