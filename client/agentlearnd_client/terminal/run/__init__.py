@@ -9,7 +9,7 @@ from agentlearnd_client.terminal.run.on_pty import Followed, OnPty
 from agentlearnd_client.terminal.watch import Watch
 
 
-def execute(argv: list[str], followed: Followed | None) -> tuple[int, Watch]:
+def execute(argv: list[str], followed: Followed | None = None) -> tuple[int, Watch]:
     """The wait status, and the output."""
     if all(map(os.isatty, (0, 1, 2))) and in_foreground(0) and not _keys_are_waiting():
         return OnPty(argv, followed).finish()
