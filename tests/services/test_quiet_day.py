@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.support.desk import red_test
+from tests.support.desk import NO_YAML, red_test
 
 LOOKS = [
     ("ls", 0, "app.py\n"),
@@ -31,7 +31,7 @@ TYPOS = [
     ("git checkout mian", "error: pathspec 'mian' did not match any file(s) known to git", "git checkout main"),
     ("pytest tests/test_shp.py", "ERROR: file or directory not found: tests/test_shp.py", "pytest tests/test_shop.py"),
     ("pytest tset", "ERROR: file or directory not found: tset", "pytest"),
-    ("pytest --lats-failed", "pytest: error: unrecognized arguments: --lats-failed", "pytest"),
+    ("pytest --lats-failed", "pytest: error: unrecognized arguments: --lats-failed", "pytest --last-failed"),
     ("rm scratch", "rm: cannot remove 'scratch': No such file or directory", "ls"),
 ]
 
@@ -90,10 +90,13 @@ class Day:
 
 
 @pytest.mark.parametrize("seed", [1])
-async def test_at_most_one_unwanted_hint_in_500_commands(desk, seed):
+async def test_500_commands_teach_nothing_lasting_and_get_at_most_one_hint(desk, seed):
     desk.user.git(desk.root, "branch", "old")
     day = Day(desk, seed)
     while day.commands < 500:
         await day.random.choices([day.look, day.typo, day.red_green, day.switch, day.flaky], [10, 3, 4, 1, 1])[0]()
     assert len(day.hints) <= 1, day.hints
-    assert len(desk.gotchas()) > 10  # It was quiet though it learned.
+    assert [(gotcha["error"], gotcha["fix"]) for gotcha in desk.gotchas() if gotcha["scope"] != "one-off"] == []
+
+    await desk.teach("pip install pyyaml")  # A learner that had stopped would be quiet too.
+    assert "pip install pyyaml" in (await desk.run("python app.py", 1, NO_YAML, session="b")).message[0]

@@ -240,7 +240,7 @@ class Tracker:
         if finding.reason in ("flaky", "unattributed") and unproven and goal.call.effect is not Effect.CHECK:
             pending.goals = unproven  # It met the same error, and running it may be the fix for the others.
             return None
-        if finding.steps or session in pending.sessions or finding.reason == "left_behind":
+        if finding.steps or session in pending.sessions or finding.reason in ("left_behind", "typo"):
             return self.close(pending, finding.reason, now, finding.steps, finding.weighed)
         pending.passed_elsewhere = True  # That it works in another shell says nothing about the one where it fails.
         return None
