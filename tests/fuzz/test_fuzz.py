@@ -96,7 +96,10 @@ def test_command_lines(command, exit_code, output, statuses):
 def test_diagnosis(output):
     text = plain_text(output)
     verdict_of(text)
-    if cause := diagnose(text, root=ROOT, redactor=REDACTOR):
+    as_it_is = diagnose(text, root=ROOT, redactor=REDACTOR)
+    with_an_error = diagnose(f"{text}\nfatal: the disk is on fire\n", root=ROOT, redactor=REDACTOR)
+    assert with_an_error, "no text may hide an error that follows it"
+    for cause in filter(None, (as_it_is, with_an_error)):
         assert 0 < len(cause.error) <= 300 and "\n" not in cause.error and is_printable(cause.error + cause.evidence)
 
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -210,7 +212,9 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
 def test_any_output_gives_a_well_formed_cause(output):
     verdict_of(output)
-    if cause := cause_of(output):
+    cause = cause_of(output)
+    assert cause or not re.search("[Ee]rror|found|assert|word", output), "only output without words may give none"
+    if cause:
         assert 0 < len(cause.error) <= 300
         assert "\n" not in cause.error
         assert len(cause.evidence) <= 2000
