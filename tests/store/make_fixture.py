@@ -1,6 +1,6 @@
 """python -m tests.store.make_fixture: writes a database of today's format by driving a real daemon.
 
-Run it when a format is made or changed, and never for one that was released.
+Run it when a format is about to be released, and never for one that was. From then on the tests refuse a change to it.
 """
 
 import gzip
@@ -33,6 +33,11 @@ def _learn(user, root):
     write_files(root, {"app.toml": "port = 8000\n"})
     user.report(root, "export MODE=dev", env={"MODE": "dev"})
     user.report(root, "./serve")
+    write_files(root, {"dev.env": "export REGION=north\n"})
+    user.report(root, "source dev.env", env={"REGION": "north"})
+    user.report(root, "doas make install", 127, "sh: 1: doas: not found", "c")
+    user.report(root, "make install", session="c")
+    user.report(root, "doas make clean", 127, "sh: 1: doas: not found", "c")  # Its hint is carried to this line.
     user.call("add", cwd=root, error="error: the VPN is down", fix="connect to the VPN", pinned=True)
     user.call("import", cwd=root, lines=['{"error": "error: no licence", "fix": "ask IT", "origin": "learned"}'])
     write_files(root, {".agentlearnd/gotchas/a.json": '{"error": "error: no schema", "fix": "generate it"}'})
