@@ -1,39 +1,65 @@
+import gc
 import os
 import shutil
 import tempfile
+from contextlib import closing
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from agentlearnd.config.places import Places
 from agentlearnd.services.app import App
+from tests.support.forker import Forker
+from tests.support.terminal import FROM_TOOLS
 from tests.support.user import User
 
 common = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", derandomize=True, max_examples=60, **common)
 settings.register_profile("fuzz", max_examples=200_000, **common)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+gc.set_threshold(20_000)  # By default, much of collection's time goes to walking what the imports made.
+
+
+def pytest_itemcollected(item):
+    """The versions of the shells that `make tools` installs are for `make integration`."""
+    if hasattr(item, "callspec") and any(value in FROM_TOOLS for value in item.callspec.params.values()):
+        item.add_marker(pytest.mark.integration)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
-def _no_real_home(monkeypatch, tmp_path):
+def _no_real_home(monkeypatch, request, tmp_path_factory):
     """Code that runs in the test's own process must not find the real HOME either."""
     agents = ("CLAUDE", "CODEX", "GEMINI", "OPENCODE", "ANTHROPIC", "COPILOT", "PI_")
     for name in list(os.environ):
         if name.startswith(("XDG_", "AGENTLEARND_", "ZDOTDIR", *agents)):
             monkeypatch.delenv(name)
-    monkeypatch.setenv("HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("AGENTLEARND_HOME", str(tmp_path / "state"))
+    if "tmp_path" in request.fixturenames:
+        folder = request.getfixturevalue("tmp_path")
+    else:  # A numbered folder costs more than most tests do.
+        folder = tmp_path_factory.getbasetemp() / "homes" / uuid4().hex
+    monkeypatch.setenv("HOME", str(folder / "home"))
+    monkeypatch.setenv("AGENTLEARND_HOME", str(folder / "state"))
+
+
+@pytest.fixture(scope="session")
+def forker():
+    with closing(Forker()) as shared:
+        yield shared
 
 
 @pytest.fixture
-def new_user():
+def new_user(forker):
     base = Path(tempfile.mkdtemp(prefix="ald-")).resolve()  # Short, because a socket's path is limited to 107 bytes.
     users = []
 
     def make(private=True):
-        users.append(User(base / f"u{len(users)}", private))
+        users.append(User(base / f"u{len(users)}", private, forker=forker))
         return users[-1]
 
     yield make

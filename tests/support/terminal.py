@@ -18,7 +18,8 @@ from tests.support.user import TOOLS, need, write_files
 
 SHELLS = ("bash", "zsh", "fish")
 NEWEST = (*SHELLS, "fish4")
-VERSIONS = (*NEWEST, "bash44", "bash50")
+FROM_TOOLS = ("fish4", "bash44", "bash50")
+VERSIONS = (*SHELLS, *FROM_TOOLS)
 RC_FILES = {"bash": ".bashrc", "zsh": ".zshrc", "fish": ".config/fish/config.fish"}
 # Each prompt has a number, because line editors draw the same prompt again and again.
 PROMPTS = {

@@ -13,15 +13,20 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.forker import ForkedDaemon
+
 REPOSITORY = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent
 TOOLS = Path(os.environ.get("AGENTLEARND_TEST_TOOLS", REPOSITORY / ".tools"))
 
 
-def need(tool, where=None):
+def need(tool, where=None, mode=os.X_OK):
     """The path of a program. A missing one skips the test, and fails it in CI."""
-    if not (found := shutil.which(tool, path=where and str(where))):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{tool} is not installed")
+    __tracebackhide__ = True
+    if not (found := shutil.which(tool, mode, where and str(where))):
+        is_ours = where and Path(where).is_relative_to(TOOLS)
+        advice = "`make tools` installs it" if is_ours else "it is a system package, and .ci/run lists Debian's"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{Path(where or '', tool)} is missing; {advice}")
     return found
 
 
@@ -50,8 +55,8 @@ class RpcError(Exception):
 class User:
     """`private=False` leaves AGENTLEARND_HOME unset, so that the XDG places under this HOME are used."""
 
-    def __init__(self, base: Path, private=True, binary=BIN / "agentlearnd"):
-        self.base, self.binary = base, binary
+    def __init__(self, base: Path, private=True, binary=BIN / "agentlearnd", forker=None):
+        self.base, self.binary, self.forker = base, binary, forker
         self.home = base / "home"
         self.home.mkdir(parents=True)
         (base / "run").mkdir(mode=0o700)
@@ -71,7 +76,7 @@ class User:
         (self.home / ".gitconfig").write_text(
             "[user]\nname = dev\nemail = dev@example.test\n[init]\ndefaultBranch = main\n"
         )
-        self.daemon = None
+        self.daemon, self._forked = None, []
 
     def run(self, *argv, cwd=None, env=None, input="", check=False):
         return subprocess.run(
@@ -111,7 +116,11 @@ class User:
         write_files(self.config.parent, {self.config.name: text})
 
     def start_daemon(self):
-        self.daemon = subprocess.Popen([self.binary, "serve", "--background"], env=self.env)
+        if self.forker:
+            self.daemon = ForkedDaemon(self.forker, self.env)
+            self._forked.append(self.daemon)
+        else:
+            self.daemon = subprocess.Popen([self.binary, "serve", "--background"], env=self.env)
         wait_for(self._answers, "the daemon")
         return self
 
@@ -159,6 +168,9 @@ class User:
 
     def close(self):
         """End every process that was started with this user's HOME, however far it has detached."""
+        for daemon in filter(None, (*self._forked, self.daemon)):
+            daemon.kill()
+            daemon.wait()
         marker = f"HOME={self.home}".encode()
         for _ in range(100):
             pids = []
@@ -170,9 +182,6 @@ class User:
             if not pids:
                 break
             time.sleep(0.01)
-        if self.daemon:
-            self.daemon.kill()
-            self.daemon.wait()
 
     def _answers(self):
         assert self.daemon.poll() is None, "the daemon exited"

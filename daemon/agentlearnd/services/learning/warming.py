@@ -5,6 +5,7 @@ import sys
 
 from agentlearnd.core.events import CommandFinished
 from agentlearnd.core.learning.runs import read_run
+from agentlearnd.core.redaction import Redactor
 from agentlearnd.services.app import App
 from agentlearnd.services.learning.learner import Learner
 from agentlearnd.services.privacy import Privacy
@@ -28,12 +29,16 @@ _FAILURES = (
 )
 
 
-def warm_up(app: App) -> None:
-    app.part(Learner)
+def compile_patterns(redactor: Redactor) -> None:
     for command, exit_code, output in _FAILURES:
         event = CommandFinished(session="", cwd="/p", at=0, command=command, exit_code=exit_code, output=output)
-        read_run(event, "/p", app.part(Privacy).redactor)
+        read_run(event, "/p", redactor)
     gotchas.adapter()
+
+
+def warm_up(app: App) -> None:
+    app.part(Learner)
+    compile_patterns(app.part(Privacy).redactor)
     sys.setswitchinterval(SWITCH_S)
     gc.collect()
     gc.set_threshold(10_000)
