@@ -1,17 +1,26 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -n auto --dist worksteal
 
-.PHONY: run test yardsticks field logs lint bench tools vscode
+.PHONY: run test integration yardsticks test-all field logs lint lint-workflow bench vscode constraints
+.PHONY: tools conda-tools npm-tools
 
 run: .venv/.run
 	@$(BIN)/agentlearnd shell
 
 test: .venv/.dev
-	$(BIN)/pytest -n auto --dist worksteal
+	$(PYTEST)
 
-# The large corpora that `test` leaves out: all episodes but the given ones, and the stories.
+# The tests that drive what `make tools` installs, and the other slow ones.
+integration: .venv/.dev
+	$(PYTEST) -m integration
+
+# The cases, the stories, and all episodes but the given ones.
 yardsticks: .venv/.dev
-	$(BIN)/pytest -n auto --dist worksteal -m yardstick
+	$(PYTEST) -m yardstick
+
+test-all: .venv/.dev
+	$(PYTEST) -m ''
 
 field: .venv/.dev
 	$(BIN)/python -m tests.corpora.field --corpus "$(or $(CORPUS),$(error Set CORPUS to a clone of entireio/cli))"
@@ -26,6 +35,10 @@ lint: .venv/.dev
 	$(BIN)/lint-imports --no-cache
 	git ls-files -z '*.bash' '*.sh' .ci/run | xargs -0 shellcheck
 
+lint-workflow:
+	bash .ci/install-actionlint.sh
+	.tools/actionlint/bin/actionlint
+
 bench: .venv/.dev
 	$(BIN)/python -m bench $(ONLY)
 
@@ -34,9 +47,20 @@ vscode: .venv/.dev
 	bash .ci/install-vscode.sh
 	$(BIN)/python -m tests.vscode .tools/vscode.png
 
-# The shells, prompts and agent CLIs that the tests drive, installed under .tools/.
-tools:
-	for script in .ci/install-*.sh; do bash "$$script" || exit; done
+# What the tests drive, installed under .tools/. With -j the two halves run side by side, and each has its cache to itself.
+tools: conda-tools npm-tools
+
+NPM_INSTALLERS := .ci/install-agents.sh .ci/install-watchers.sh
+npm-tools: INSTALLERS := $(NPM_INSTALLERS)
+conda-tools: INSTALLERS := $(filter-out $(NPM_INSTALLERS),$(wildcard .ci/install-*.sh))
+conda-tools npm-tools:
+	for script in $(INSTALLERS); do bash "$$script" || exit; done
+
+# Run it with the oldest supported Python, so that every pin can be installed on all of them.
+constraints:
+	$(PYTHON) -m venv --clear .tools/newest
+	.tools/newest/bin/python -m pip install --quiet --editable '.[dev]'
+	.tools/newest/bin/python -m pip freeze --exclude-editable >.ci/constraints.txt
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -45,6 +69,6 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable .
 	@touch $@
 
-.venv/.dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+.venv/.dev: pyproject.toml .ci/constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint .ci/constraints.txt --editable '.[dev]'
 	@touch $@ .venv/.run

@@ -16,7 +16,8 @@ for version in 3.11 3.14; do
     fi
     # The version that runs the tests borrows their dependencies.
     if [ "$version" != "$own" ] && [ "$(cat "$prefix/dependencies" 2>/dev/null)" != "$dependencies" ]; then
-        "$prefix/bin/python" -m pip install --quiet --no-compile --requirement <(echo "$dependencies")
+        "$prefix/bin/python" -m pip install --quiet --no-compile --constraint .ci/constraints.txt \
+            --requirement <(echo "$dependencies")
         echo "$dependencies" >"$prefix/dependencies"
     fi
 done

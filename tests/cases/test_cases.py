@@ -10,6 +10,7 @@ MISSES = read_misses(KNOWN_MISSES)
 EXPECTED_TO_FAIL = pytest.mark.xfail(reason="a known miss", strict=False)
 
 
+@pytest.mark.yardstick
 @pytest.mark.parametrize(
     "name", [pytest.param(name, marks=EXPECTED_TO_FAIL) if name in MISSES else name for name in CASES]
 )

@@ -1,15 +1,19 @@
 """Other tools that hook the prompt, loaded before us or after."""
 
+import os
+
 import pytest
 
 from tests.support.terminal import SHELLS, Terminal, family, program, write_rc
 from tests.support.user import TOOLS, need, write_files
 
+pytestmark = pytest.mark.integration
+
 
 @pytest.mark.parametrize("where", ["before", "after"])
 @pytest.mark.parametrize("shell", ["bash", "bash50"])
 def test_bash_preexec_sees_every_command_and_status_and_so_do_we(start, recorder, user, shell, where):
-    need("starship", TOOLS / "shells/starship/bin")  # The same script installs both.
+    need("bash-preexec.sh", TOOLS / "shells", os.R_OK)
     load = f"""source {TOOLS}/shells/bash-preexec.sh
 preexec() {{ echo "run $1" >> ~/log; }}
 precmd() {{ echo "status $?" >> ~/log; }}"""

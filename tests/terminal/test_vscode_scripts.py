@@ -8,6 +8,8 @@ import pytest
 from tests.support.terminal import VERSIONS, Terminal, family, program, write_rc
 from tests.support.user import TOOLS, need
 
+pytestmark = pytest.mark.integration
+
 VSCODE = TOOLS / "vscode"
 SCRIPTS = VSCODE / "share/code-server/lib/vscode/out/vs/workbench/contrib/terminal/common/scripts"
 LINES = ["ls nothing", "echo one", "", "cd /usr", "false | true", "export A=1", "sh -c 'exit 7'"]
