@@ -232,3 +232,23 @@ def test_following_starts_and_stops_with_its_setting(served):
     assert wait_for(lambda: lessons(served, root), "the lesson", timeout=120) == [("pip install pyyaml", 1)]
     served.configure("")
     wait_for(lambda: served.call("status") and not watches(), "the watch to end")
+
+
+def test_guesses_are_drawn_across_sessions_in_time_order_and_once(served):
+    root, began = served.project(), time.time() - 9000
+    # The names sort against time. Taken last, the contrary example would withdraw the pattern.
+    for hour, (name, package) in enumerate([("roadrunner", "acme-sdk"), *((n, n) for n in ("arrow", "httpx", "rich"))]):
+        session = ClaudeSession(root, f"session-{9 - hour}", began + 1000 * hour)
+        session.shell("pytest", 1, ERROR.replace("yaml", name)).shell(f"poetry add {package}").shell("pytest")
+        session.shell("ruff check .", 1, f"{name}.py:1:1: T201 `print` found\n")
+        session.edit(f"{name}.py", "print(total)", "log.info(total)").shell("ruff check .")
+        session.write(claude_folder(served))
+    mine(served)
+    guesses = {gotcha["kind"]: gotcha for gotcha in served.call("gotchas", cwd=root) if gotcha["kind"] != "fix"}
+    assert (guesses["convention"]["occurrences"], len(guesses["convention"]["examples"])) == (4, 4)
+    for guess in guesses["pattern"], guesses["convention"]:
+        times = [observation["at"] for observation in guess["observations"]]
+        assert times == sorted(times) and {observation["event"] for observation in guess["observations"]} == {"fixed"}
+    before = lessons(served, root)
+    shutil.copytree(claude_folder(served), served.base / "copy")
+    assert (mine(served, served.base / "copy")["learned"], lessons(served, root)) == ([], before)

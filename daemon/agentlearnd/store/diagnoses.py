@@ -62,6 +62,17 @@ def times_flaky(db: Db, project: str, fingerprint: str) -> int:
     return int(db.execute(query, (project, fingerprint)).fetchone()[0])
 
 
+def add_fluke(db: Db, diagnosis_id: str) -> None:
+    db.execute("INSERT OR IGNORE INTO flukes VALUES (?)", (diagnosis_id,))
+
+
+def count_flukes(db: Db, project: str, fingerprint: str) -> int:
+    """Those of `times_flaky` that leave no doubt."""
+    query = """SELECT count(*) FROM diagnoses JOIN flukes ON diagnosis = id
+        WHERE project = ? AND fingerprint = ? AND reason = 'flaky'"""
+    return int(db.execute(query, (project, fingerprint)).fetchone()[0])
+
+
 def count_once(db: Db, call_ids: Iterable[str], taught: bool, now: float) -> bool:
     """Mark failing calls as counted, and say whether they were new.
 

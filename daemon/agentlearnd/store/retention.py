@@ -5,9 +5,15 @@ from agentlearnd.store import projects, state
 from agentlearnd.store.database import Db
 
 # Each table with its time column, and how many rows it may keep for each one that the setting allows.
-_BY_COUNT = (("diagnoses", "closed_at", 1), ("hints", "at", 1), ("counted_calls", "at", 5))
+_BY_COUNT = (("diagnoses", "closed_at", 1), ("hints", "at", 1), ("counted_calls", "at", 5), ("mends", "at", 1))
 # Not `counted_calls`, or an old transcript that is mined again would count twice.
-_BY_AGE = (("diagnoses", "closed_at"), ("hints", "at"), ("mined_sessions", "ended_at"), ("analyses", "started_at"))
+_BY_AGE = (
+    ("diagnoses", "closed_at"),
+    ("hints", "at"),
+    ("mined_sessions", "ended_at"),
+    ("analyses", "started_at"),
+    ("mends", "at"),
+)
 # Ages count from the earliest of the last few days of use, so a clock that is wrong for less removes nothing.
 DAYS_TO_BELIEVE = 3
 MAX_EMPTY_PROJECTS = 2000

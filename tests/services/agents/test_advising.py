@@ -146,3 +146,12 @@ def test_nothing_is_kept_from_an_ignored_directory(served):
     served.configure(f'[privacy]\nignore_directories = ["{root}"]\n')
     Hooked(served, "codex", root).run("sh test.sh", 3, ERROR)
     assert served.call("agent.list") == served.call("pending", cwd=root) == []
+
+
+def test_an_agent_hears_that_a_test_is_flaky(served):
+    root, red = served.project(), "FAILED tests/test_shop.py::test_total - assert 1 == 2\n"
+    for session in "ab":
+        served.call("report", command="pytest", exit_code=1, output=red, cwd=root, session=session)
+        served.call("report", command="pytest", exit_code=0, output="", cwd=root, session=session)
+        served.call("gotchas", cwd=root)
+    assert "passed 2 times with nothing changed" in context(Hooked(served, "claude-code", root).run("pytest", 1, red))

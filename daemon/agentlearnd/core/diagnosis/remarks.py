@@ -38,6 +38,10 @@ _CUES = (
 _LINT_IN_A_NOTE = r".*(?:rust-clippy/.*#|`#\[(?:warn|deny)\((?!clippy)|`-D (?!clippy|warnings))([\w-]+)"
 _POINTER = r"\s*(?:-->|┌─|╭─) ?\[?([^\s:]+):(\d+)"
 _COMPILERS_RULE = r"(?:TS|CS|FS|BC)\d+|E0\d{3}|E999|-W.*|typecheck|compile|report[A-Z]\w+|invalid-syntax"
+_PLAIN_TO_SEE = (
+    r"(?i)unused|(?:never|not) (?:used|read)|too long|line (?:length|is \d)|maximum (?:allowed|line)|max-len|undefined"
+    r"|not defined|syntax|pars(?:e|ing) error|formatted|whitespace|indent|blank line|unsorted|un-sorted|misspell"
+)
 
 
 def remarks_in(output: Output, first: Remark | None, redactor: Redactor) -> tuple[Remark, ...]:
@@ -52,6 +56,8 @@ def remarks_in(output: Output, first: Remark | None, redactor: Redactor) -> tupl
 
 def remark_in(text: str) -> Remark | None:
     """What one line says by itself."""
+    if len(text) > _MAX_CHARS:  # The rule may stand at its end.
+        text = f"{text[: _MAX_CHARS // 2]} … {text[-_MAX_CHARS // 3 :]}"
     if not regex(_RULE_SIGN).search(text, 0, _MAX_CHARS):
         return None
     found = next(filter(None, (regex(form).match(text, 0, _MAX_CHARS) for form in _FORMS)), None)
@@ -67,6 +73,17 @@ def fault_behind(remark: Remark, error: str) -> Fault:
     is_type_checker = regex(r"\.pyi?:[\d:]+ error: ").search(error) is not None
     is_compiler = regex(_COMPILERS_RULE).fullmatch(remark.rule) and not remark.path.endswith(".py")
     return Fault.CODE if is_type_checker or is_compiler else Fault.STYLE
+
+
+def full_rule(remark: Remark) -> str:
+    """A linter that runs others gives their name as the rule, and their own rule opens the message."""
+    inner = regex(r"([\w-]+): ").match(remark.message)
+    return f"{remark.rule}/{inner[1]}" if inner else remark.rule
+
+
+def explains_itself(remark: Remark) -> bool:
+    """Whether what to do is plain from it: delete what is unused, wrap the line, define the name."""
+    return regex(_PLAIN_TO_SEE).search(f"{remark.rule} {remark.message}") is not None
 
 
 def remark_at(output: Output, number: int) -> Remark | None:

@@ -44,6 +44,12 @@ def observed(gotcha: Gotcha, event: Event, at: float, session: str = "") -> Gotc
     return gotcha
 
 
+def has_met(gotcha: Gotcha, session: str) -> bool:
+    """Whether that session was lately told of it, or did as it says."""
+    seen_by = {observation.session for observation in gotcha.observations}
+    return bool(session) and digest(session, length=8) in seen_by
+
+
 def since_last_success(gotcha: Gotcha) -> list[Event]:
     events: list[Event] = []
     for observation in reversed(gotcha.observations):

@@ -21,6 +21,8 @@ _SAME_IN_ANY_WORDS = (Thing.PROGRAM, Thing.VARIABLE, Thing.PACKAGE)
 def keys_of(gotcha: Gotcha) -> list[str]:
     if gotcha.kind == "pattern":
         return [pattern_key(gotcha.shape)]
+    if gotcha.kind == "convention":
+        return [rule_key(rule_of(gotcha))]
     if gotcha.kind != "fix" or not gotcha.is_listed:
         return []
     keys = [subject_key(gotcha), *map(lesser_key, gotcha.others)]
@@ -52,6 +54,15 @@ def lesser_key(fingerprint: str) -> str:
 
 def pattern_key(shape: str) -> str:
     return f"pattern {shape}"
+
+
+def rule_of(convention: Gotcha) -> str:
+    """Its error opens with it, since team files have no field for a rule."""
+    return convention.error.partition(": ")[0]
+
+
+def rule_key(rule: str) -> str:
+    return f"rule {rule}"
 
 
 def example_key(shape: str) -> str:

@@ -4,13 +4,17 @@ from dataclasses import replace
 
 from agentlearnd.core.commands import parse_line
 from agentlearnd.core.diagnosis import reread
+from agentlearnd.core.diagnosis.cause import Fault
 from agentlearnd.core.fixes.slots import find_slots
 from agentlearnd.core.gotchas.gotcha import Gotcha
+from agentlearnd.core.gotchas.keys import rule_of
 from agentlearnd.core.gotchas.scope import scoped
 
 
 def retyped(gotcha: Gotcha) -> Gotcha:
     """With its fault, subject and shape read again from its error."""
+    if gotcha.kind == "convention":  # Its error is in our words.
+        return replace(gotcha, fault=Fault.STYLE, rule=rule_of(gotcha))
     cause = reread(gotcha.error, gotcha.evidence)
     typed = replace(
         gotcha, fault=cause.fault, subject=cause.subject, thing=cause.thing, rule=cause.rule, shape=cause.shape

@@ -6,7 +6,7 @@ shown, if not before.
 
 from collections.abc import Callable, Iterable
 
-from agentlearnd.core.guesses import borrowing, patterns, pointers, replacements
+from agentlearnd.core.guesses import borrowing, conventions, patterns, pointers, replacements
 from agentlearnd.core.hints.occasion import Known, Occasion, Offer
 
 Guesser = Callable[[Occasion, Known], Iterable[Offer]]
@@ -20,6 +20,7 @@ GUESSERS: tuple[Guesser, ...] = (
     pointers.to_declared_install,
     pointers.to_unseen_failure,
     patterns.guess,
+    conventions.guess,
     borrowing.proven_in_two_projects,
     borrowing.about_the_machine,
 )

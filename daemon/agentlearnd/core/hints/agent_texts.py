@@ -19,6 +19,7 @@ MAX_TRIED = 4
 def hint(gotcha: View, root: str | None) -> str:
     """`root` is the project's, for an agent that is working elsewhere."""
     lines = [f"agentlearnd: {gotcha['opening']}{_record(gotcha)}: {quoted(gotcha['fix'])}"]
+    lines += [f"Also: {quoted(fix)}" for fix in gotcha.get("further", ())]
     if 0 < len(gotcha["diff"]) <= MAX_DIFF_CHARS:
         lines.append(fenced(gotcha["diff"]))
     if root:

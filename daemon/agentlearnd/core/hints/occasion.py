@@ -63,6 +63,7 @@ class Occasion:
     cause: Cause
     files: Files
     now: float
+    session: str = ""
     goal: Goal | None = None  # None for an error that someone pasted
     variables: Mapping[str, str | None] = field(default_factory=dict)  # as this session was seen to leave them
     in_effect: Sequence[Step] = ()  # what was done to this shell, or earlier on the failing line

@@ -52,6 +52,7 @@ class Closure:
     paths: tuple[str, ...] = ()  # project files that the error names
     weighed: tuple[Weighed, ...] = ()
     hint_ids: tuple[int, ...] = ()  # hints given while it was pending
+    is_fluke: bool = False  # a test passed on a plain retry, with nothing at all done in between
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

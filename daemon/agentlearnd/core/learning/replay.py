@@ -5,6 +5,7 @@ from agentlearnd.core.diagnosis.harmless import HarmlessLines, error_like_lines,
 from agentlearnd.core.events import CommandFinished, Event, FileChanged
 from agentlearnd.core.learning.closure import Closure
 from agentlearnd.core.learning.journal import Edit
+from agentlearnd.core.learning.mends import Mend
 from agentlearnd.core.learning.runs import is_turned_down, read_run
 from agentlearnd.core.learning.speakers import prints_only_its_work
 from agentlearnd.core.learning.tracker import Limits, Tracker
@@ -35,6 +36,9 @@ class Replay:
             before, after, whole = event.before, event.after, event.whole
             tracker.edited(Edit(path=path, before=before, after=after, whole=whole, at=event.at, session=event.session))
         return []
+
+    def take_mends(self) -> list[Mend]:
+        return self._tracker.take_mends()
 
     def finish(self) -> list[Closure]:
         """Closes what is still pending as never fixed."""

@@ -65,6 +65,10 @@ class Run:
         return self.focus.verdict
 
     @property
+    def is_by_a_person(self) -> bool:
+        return self.source in ("shell", "run")
+
+    @property
     def ends_in_error(self) -> bool:
         """If so, even the end of a later run would show the same failure."""
         return _ends_in_error("\n".join(self.said.strip().split("\n")[-3:]))

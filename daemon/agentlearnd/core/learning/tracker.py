@@ -13,7 +13,9 @@ from agentlearnd.core.fixes.steps import Step
 from agentlearnd.core.learning.attribution import attempts_at, attribute
 from agentlearnd.core.learning.changes import changes_of, line_to_rerun, run_step
 from agentlearnd.core.learning.closure import Closure, Reason, Weighed
+from agentlearnd.core.learning.flakiness import is_fluke
 from agentlearnd.core.learning.journal import Change, Edit, Journal
+from agentlearnd.core.learning.mends import Mend, Report, follow_findings
 from agentlearnd.core.learning.merging import step_key
 from agentlearnd.core.learning.ownership import writer_of
 from agentlearnd.core.learning.passes import (
@@ -50,6 +52,7 @@ class Limits:
 class TrackerState:
     pending: list[Pending] = field(default_factory=list)
     journal: Journal = field(default_factory=Journal)
+    reports: list[Report] = field(default_factory=list)
 
 
 class Tracker:
@@ -60,6 +63,12 @@ class Tracker:
         self.limits = Limits()
         self.state = state or TrackerState()
         self.pending, self._journal = self.state.pending, self.state.journal
+        self._mends: list[Mend] = []
+
+    def take_mends(self) -> list[Mend]:
+        """Those that were seen since the last call."""
+        mends, self._mends = self._mends, []
+        return mends
 
     def find(self, cause: Cause, goal: Goal) -> Pending | None:
         return next((pending for pending in self.pending if pending.is_same(cause, goal)), None)
@@ -118,6 +127,7 @@ class Tracker:
             run = run.as_failure()
         run = with_task_commands(run, self.text_of, self.root, self.redactor)
         written = self._assign(edits, run)
+        self._mends += follow_findings(self.state.reports, run, self._journal, self.redactor)
         for part in run.parts:
             closures += self._replaced(part, run)
             closures += self._follow(part, run, written)
@@ -130,6 +140,7 @@ class Tracker:
         commands = {goal.call.text for p in self.pending if p.cause.fingerprint == fingerprint for goal in p.goals}
         self.pending[:] = [pending for pending in self.pending if pending.cause.fingerprint != fingerprint]
         self._journal.changes = [change for change in self._journal.changes if change.goal.call.text not in commands]
+        self.state.reports = [report for report in self.state.reports if report.cause.fingerprint != fingerprint]
 
     def expire(self, now: float) -> list[Closure]:
         return [
@@ -167,6 +178,8 @@ class Tracker:
             hint_ids=tuple(hint.id for hint in pending.hints),
         )
         self.pending.remove(pending)
+        if not self.pending:  # Edits are no longer followed.
+            self.state.reports.clear()
         self._journal.drop_until(min((other.opened for other in self.pending), default=self._journal.order))
         return closure
 
@@ -241,7 +254,8 @@ class Tracker:
             pending.goals = unproven  # It met the same error, and running it may be the fix for the others.
             return None
         if finding.steps or session in pending.sessions or finding.reason in ("left_behind", "typo"):
-            return self.close(pending, finding.reason, now, finding.steps, finding.weighed)
+            fluke = finding.reason == "flaky" and is_fluke(pending, self._journal, goal, now)
+            return replace(self.close(pending, finding.reason, now, finding.steps, finding.weighed), is_fluke=fluke)
         pending.passed_elsewhere = True  # That it works in another shell says nothing about the one where it fails.
         return None
 

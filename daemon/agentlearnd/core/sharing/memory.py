@@ -11,6 +11,9 @@ from agentlearnd.core.text.quoting import DATA_NOTICE, gotcha_line
 MAX_LINES = 20
 MAX_CHARS = 4000
 MAX_CORRECTIONS = 5
+# Any other convention can wait until its rule is met.
+MAX_CONVENTIONS = 3
+MIN_RECURRENCES = 3
 
 HEADING = f"## Known failures and their fixes\n\n`agentlearnd learn --apply` rewrites this section. {DATA_NOTICE}\n\n"
 
@@ -19,6 +22,9 @@ def learnings(gotchas: Iterable[Gotcha], now: float) -> list[Gotcha]:
     """Best first. A failure with several fixes gives its best one, and a pattern stands for its examples."""
     ranked = sorted(gotchas, key=lambda gotcha: (-gotcha.rank, gotcha.id))
     proven = [gotcha for gotcha in ranked if is_proven(gotcha, now) and not work_edits(gotcha.steps)]
+    conventions = sorted((gotcha for gotcha in proven if gotcha.kind == "convention"), key=lambda c: -c.occurrences)
+    common = [convention for convention in conventions[:MAX_CONVENTIONS] if convention.occurrences >= MIN_RECURRENCES]
+    proven = [gotcha for gotcha in proven if gotcha.kind != "convention" or gotcha in common]
     examples = {example.id for gotcha in proven for example in gotcha.examples}
     best: dict[tuple[str, str], Gotcha] = {}
     for gotcha in proven:

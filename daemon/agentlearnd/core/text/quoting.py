@@ -36,5 +36,7 @@ def fenced(text: str) -> str:
 
 def gotcha_line(gotcha: Mapping[str, Any]) -> str:
     """A gotcha, as the socket gives it, on one line. It has no counts, so it changes only when the lesson does."""
+    if gotcha.get("kind") == "convention":
+        return f"A convention of this project: {quoted(gotcha['fix'])}"
     failure = f"{quoted(gotcha['command'], 120)} fails with" if gotcha["command"] else "you see"
     return f"If {failure} {quoted(gotcha['error'], MAX_ERROR_CHARS)}, the fix is {quoted(gotcha['fix'])}"

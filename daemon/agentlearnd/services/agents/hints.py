@@ -98,6 +98,8 @@ class Adviser:
             event = replace(event, call_id=counted_call_id(event.source, hook.session, call.command, number))
         answer = await self._app.part(Watchers).finished(event, confirms=confirms_by is not None)
         # Never `answer.message`, which may quote a team file that the user has not trusted.
+        if answer.flaky:
+            reply.context.append(f"agentlearnd: {answer.flaky}.")
         if answer.hint and answer.hint_id:
             root = (await self._app.project(event.cwd)).root
             text = agent_texts.hint(answer.hint, None if root == os.path.realpath(event.cwd) else root)

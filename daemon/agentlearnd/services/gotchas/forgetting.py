@@ -12,6 +12,7 @@ from agentlearnd.core.learning.pending import pending_id
 from agentlearnd.core.text.terminal import one_line
 from agentlearnd.services.app import App
 from agentlearnd.services.gotchas.catalog import view
+from agentlearnd.services.learning import conventions
 from agentlearnd.services.learning.checkout import Checkout
 from agentlearnd.services.learning.checkouts import Checkouts
 from agentlearnd.store import diagnoses, gotchas, guesses, mentions
@@ -100,6 +101,7 @@ async def _drop_pending(app: App, record: Record) -> None:
 
 
 def _erase(db: Db, record: Record) -> None:
+    conventions.forget(db, record.project, record.fingerprint, record.gotcha)
     if gotcha := record.gotcha:
         mentions.erase(db, gotcha.project, Mentions.of_gotcha(gotcha))
         guesses.forget_kin(db, gotcha)

@@ -14,12 +14,15 @@ from agentlearnd.services.hints.recall import occasion_of_run, offers_for
 from agentlearnd.services.hints.repeats import Failure, Repeats, Unconfirmed
 from agentlearnd.store import hints
 
+MAX_CONVENTIONS_AT_ONCE = 3
+
 
 @dataclass(frozen=True, slots=True)
 class Hint:
     id: int
     offer: Offer
     is_alternative: bool
+    further: tuple[Offer, ...] = ()  # the conventions for other rules that the same run reports
 
 
 class Hinter:
@@ -39,15 +42,19 @@ class Hinter:
             return None
         said = self._repeats.said(run.session, failure)
         is_alternative = any(includes(occasion.tried, fix) for fix in said)
-        for offer in offers_for(self._app, occasion):
-            if not any(includes(fix, offer.steps) for fix in in_sight):
-                return Hint(self._number(project, run, failure, offer), offer, is_alternative)
-        return None
+        offers = offers_for(self._app, occasion)
+        fresh = [offer for offer in offers if not any(includes(fix, offer.steps) for fix in in_sight)]
+        if not fresh:
+            return None
+        # An agent mends all that a run reports in one go. A prompt has room for one.
+        has_room = fresh[0].gotcha.kind == "convention" and not run.is_by_a_person
+        further = tuple(fresh[1:MAX_CONVENTIONS_AT_ONCE]) if has_room else ()
+        return Hint(self._number(project, run, failure, fresh[0], further), fresh[0], is_alternative, further)
 
     def _read_total(self) -> None:
         self.given = max(self.given, hints.total(self._app.db.reader))
 
-    def _number(self, project: Project, run: Run, failure: Failure, offer: Offer) -> int:
+    def _number(self, project: Project, run: Run, failure: Failure, offer: Offer, further: tuple[Offer, ...]) -> int:
         """The hint is stored, and so can be judged, only once it is shown."""
         self.given += 1
         goal = run.focus.goal
@@ -64,6 +71,8 @@ class Hinter:
 
         async def store() -> None:
             await self._app.db.write(outcomes.shown, project, record, offer)
+            for other in further:
+                await self._app.db.write(outcomes.observe, other.gotcha.id, "hinted", run.at, run.session)
 
         unconfirmed = Unconfirmed(failure, offer.steps, run.at, on_shown=lambda: self._app.spawn(store()))
         self._repeats.offer(run.session, record.id, unconfirmed)

@@ -47,6 +47,7 @@ def occasion_of_run(app: App, project: Project, run: Run, cause: Cause) -> Occas
         cause=cause,
         files=CheckoutFiles(project.root, redactor),
         now=app.clock(),
+        session=run.session,
         goal=goal,
         variables=shell.variables,
         in_effect=[*shell.in_effect(project.root), *on_the_line],

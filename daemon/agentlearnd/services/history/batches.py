@@ -11,6 +11,7 @@ from agentlearnd.core.errors import UserError
 from agentlearnd.core.fixes.rendering import render_fix
 from agentlearnd.core.history.corrections import Finding
 from agentlearnd.core.learning.closure import Closure
+from agentlearnd.core.learning.mends import Mend
 from agentlearnd.core.project import Project, digest
 from agentlearnd.services.learning import lessons
 from agentlearnd.store import corrections, projects, sessions
@@ -20,8 +21,9 @@ from agentlearnd_client import __version__
 
 @dataclass(frozen=True, slots=True)
 class Batch:
-    closures: tuple[tuple[Project, Closure], ...] = ()
-    foreign_closures: tuple[tuple[Project, Closure], ...] = ()  # from transcripts that anyone may have written
+    # Each with whether it is foreign: from a transcript that anyone may have written.
+    closures: tuple[tuple[Project, Closure, bool], ...] = ()
+    mends: tuple[tuple[Project, Mend, bool], ...] = ()
     sessions: tuple[tuple[Project, str, float, str], ...] = ()  # with its id, its end and its digest
     findings: tuple[Finding, ...] = ()
     stamps: tuple[tuple[str, str, str], ...] = ()
@@ -44,8 +46,8 @@ def record_batch(db: Db, encoded: str, settings: str, last: bool) -> list[dict[s
     except ValidationError as error:
         raise UserError(f"not a batch: {describe_invalid(error)}") from None
     learned = {}
-    for closures, is_foreign in ((batch.closures, False), (batch.foreign_closures, True)):
-        for project, closure in closures:
+    for outcomes in (batch.closures, batch.mends):
+        for project, closure, is_foreign in outcomes:
             if gotcha := lessons.record(db, project, closure, is_foreign=is_foreign):
                 learned[gotcha.id] = project, gotcha
     for project, session, ended_at, session_digest in batch.sessions:

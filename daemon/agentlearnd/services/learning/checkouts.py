@@ -136,6 +136,8 @@ class Checkouts:
             self._drop_if_idle(checkout)
 
     def _closed(self, checkout: Checkout, closures: Sequence[Closure]) -> None:
+        for mend in checkout.tracker.take_mends():
+            self._outbox.add(checkout.project, mend)
         for closure in closures:
             self._app.part(Repeats).closed((checkout.project.root, closure.cause.fingerprint), closure.closed_at)
             self._outbox.add(checkout.project, closure)

@@ -11,7 +11,7 @@ from typing import Any
 from agentlearnd.core.commands import Line
 from agentlearnd.core.diagnosis.cause import Cause
 from agentlearnd.core.events import CommandFinished, CommandStarted, FileChanged, Verdict
-from agentlearnd.core.fixes.rendering import render_step
+from agentlearnd.core.fixes.rendering import render_fix, render_step
 from agentlearnd.core.hints.lines import hint_lines
 from agentlearnd.core.learning.closure import Closure
 from agentlearnd.core.learning.journal import Edit
@@ -24,6 +24,7 @@ from agentlearnd.services.app import LIGHT_CHARS, App
 from agentlearnd.services.gotchas.catalog import view_of_offer
 from agentlearnd.services.hints import outcomes
 from agentlearnd.services.hints.aftermath import Aftermath
+from agentlearnd.services.hints.flakiness import Flakiness
 from agentlearnd.services.hints.hinter import Hint, Hinter
 from agentlearnd.services.hints.last_failures import LastFailures
 from agentlearnd.services.hints.recall import bring_up_to_date, has_a_known_fix
@@ -52,6 +53,7 @@ class Answer:
     verdict: Verdict = Verdict.UNKNOWN
     cause: Cause | None = None
     hint_id: int | None = None
+    flaky: str = ""  # a notice with no captured text, which is in `message` too
 
 
 class Learner:
@@ -70,32 +72,33 @@ class Learner:
             if isinstance(read, Answer):
                 return read
             project, run, cwd = read
-            hint, notices = await self._recall(project, run)
+            hint, flaky, notices = await self._recall(project, run)
             if hint and not confirms:
                 self._repeats.shown(run.session, hint.id)
             self._app.part(LastFailures).note(project, run, hint)
             work = self._queue_learning(project, run, hint)
         if work and self._checkouts.backlog > MAX_BACKLOG:
             await asyncio.wait([work])
-        return _answer(project, run, cwd, hint, notices)
+        return _answer(project, run, cwd, hint, flaky, notices)
 
-    async def _recall(self, project: Project, run: Run) -> tuple[Hint | None, list[str]]:
-        """The hint for a failure, and any notices for a person."""
+    async def _recall(self, project: Project, run: Run) -> tuple[Hint | None, str, list[str]]:
+        """The hint for a failure or else a word on its flakiness, and any notices for a person."""
         if run.verdict is not Verdict.FAILED or run.cause is None:
-            return None, []
+            return None, "", []
         earlier = self._checkouts.get(project.root)
         if earlier and earlier.latest_non_failure and not earlier.latest_non_failure.done():
             await asyncio.wait([earlier.latest_non_failure], timeout=CATCH_UP_S)
         try:
             if project.former_ids:
                 await self._app.project(project.root)
-            person = run.session if run.source in ("shell", "run") else ""
+            person = run.session if run.is_by_a_person else ""
             notices = await bring_up_to_date(self._app, project, person)
-            return self._hinter.hint(project, run, run.cause), notices
+            hint = self._hinter.hint(project, run, run.cause)
+            return hint, "" if hint else self._app.part(Flakiness).notice(project, run.session, run.cause), notices
         except Exception as error:
             if not isinstance(error, StorageError) and not self._app.db.explain(error):
                 raise
-            return None, []  # With a fault of the disk there is just no hint, and `status` shows the problem.
+            return None, "", []  # With a fault of the disk there is just no hint, and `status` shows the problem.
 
     def _queue_learning(self, project: Project, run: Run, hint: Hint | None) -> asyncio.Task[None] | None:
         """It starts once the reply has gone."""
@@ -229,15 +232,17 @@ class Learner:
         return closures
 
 
-def _answer(project: Project, run: Run, cwd: str, hint: Hint | None, notices: list[str]) -> Answer:
+def _answer(project: Project, run: Run, cwd: str, hint: Hint | None, flaky: str, notices: list[str]) -> Answer:
     cause = run.cause if run.verdict is Verdict.FAILED else None
     if hint is None:
-        return Answer(None, notices[:1], run.verdict, cause)
+        return Answer(None, [*filter(None, [flaky]), *notices[:1]], run.verdict, cause, flaky=flaky)
     universal = hint.offer.gotcha.project != project.id
     lines = hint_lines(
         hint.offer, run.focus.goal, project.root, cwd, universal=universal, is_alternative=hint.is_alternative
     )
     shown = view_of_offer(hint.offer, run.at, universal=universal)
+    if hint.further:
+        shown["further"] = [render_fix(offer.steps) for offer in hint.further]
     return Answer(shown, lines + notices[:1], run.verdict, cause, hint.id)
 
 

@@ -9,17 +9,21 @@ from agentlearnd.core.gotchas.scope import scoped
 from agentlearnd.core.guesses.patterns import is_contrary, patterns_among, template_of
 from agentlearnd.core.learning.closure import Closure, Diagnosis
 from agentlearnd.core.learning.lessons import learn
+from agentlearnd.core.learning.mends import Mend
 from agentlearnd.core.learning.ties import untied
 from agentlearnd.core.project import Project, digest
 from agentlearnd.core.redaction import Redactor
 from agentlearnd.services.hints import outcomes
+from agentlearnd.services.learning import conventions
 from agentlearnd.store import diagnoses, gotchas, projects, weighings
 from agentlearnd.store.database import Db
 from agentlearnd.workspace.checkout_files import CheckoutFiles
 
 
-def record(db: Db, project: Project, closure: Closure, *, is_foreign: bool = False) -> Gotcha | None:
+def record(db: Db, project: Project, closure: Closure | Mend, *, is_foreign: bool = False) -> Gotcha | None:
     """Run it through `Database.write`. Returns the gotcha that was learned or strengthened, if any."""
+    if isinstance(closure, Mend):
+        return conventions.record(db, project, closure, is_foreign=is_foreign)
     if closure.reason == "tie":
         closure = untied(closure, weighings.of_last_tie(db, project.id, closure.cause.fingerprint))
     outcomes.failure_closed(db, closure)
@@ -31,6 +35,8 @@ def record(db: Db, project: Project, closure: Closure, *, is_foreign: bool = Fal
         _doubt_what_was_credited(db, project, closure)
     diagnosis = _diagnosis(project, closure, gotcha)
     diagnoses.add(db, diagnosis)
+    if closure.is_fluke:
+        diagnoses.add_fluke(db, diagnosis.id)
     weighings.add(db, diagnosis.id, closure.weighed)
     return gotcha
 

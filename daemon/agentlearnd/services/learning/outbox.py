@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from agentlearnd.core.gotchas.gotcha import DAY
 from agentlearnd.core.learning.closure import Closure
+from agentlearnd.core.learning.mends import Mend
 from agentlearnd.core.project import Project
 from agentlearnd.services.app import App
 from agentlearnd.services.learning import lessons
@@ -22,7 +23,7 @@ PRUNE_EVERY = 500
 class Outbox:
     def __init__(self, app: App) -> None:
         self._app = app
-        self.waiting: list[tuple[Project, Closure]] = []
+        self.waiting: list[tuple[Project, Closure | Mend]] = []
         self._flushing = asyncio.Lock()
         self._stored = 0
         self._pruned: tuple[int, float] | None = None
@@ -30,7 +31,7 @@ class Outbox:
         app.db.on_reopen.append(self._catch_up)
         app.before_recall.append(self._caught_up)
 
-    def add(self, project: Project, closure: Closure) -> None:
+    def add(self, project: Project, closure: Closure | Mend) -> None:
         self.waiting.append((project, closure))
 
     def _catch_up(self) -> None:
@@ -61,7 +62,7 @@ class Outbox:
                     await self._app.db.write(retention.prune, now, keep.history_days, keep.history_rows)
 
 
-def _record(db: Db, batch: list[tuple[Project, Closure]]) -> None:
+def _record(db: Db, batch: list[tuple[Project, Closure | Mend]]) -> None:
     for project, closure in batch:
         try:
             with savepoint(db):
@@ -72,8 +73,8 @@ def _record(db: Db, batch: list[tuple[Project, Closure]]) -> None:
             log.exception("a closed failure could not be stored")  # It must not take the others with it.
 
 
-def _most_valuable(closed: list[tuple[Project, Closure]]) -> list[tuple[Project, Closure]]:
+def _most_valuable(closed: list[tuple[Project, Closure | Mend]]) -> list[tuple[Project, Closure | Mend]]:
     """Lessons outlast mere diagnoses."""
     if len(closed) <= MAX_WAITING:
         return closed
-    return sorted(closed, key=lambda item: bool(item[1].steps))[-MAX_WAITING:]
+    return sorted(closed, key=lambda item: isinstance(item[1], Mend) or bool(item[1].steps))[-MAX_WAITING:]

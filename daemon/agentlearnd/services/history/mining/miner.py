@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from agentlearnd.harnesses.reading import Tally
 from agentlearnd.services.history.mining.planning import Plan, plan
-from agentlearnd.services.history.mining.sending import Sender
+from agentlearnd.services.history.mining.sending import LAST, Sender
 from agentlearnd_client.connection import Connection
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def mine(
     work, sender = plan(path, mined["stamps"], tally, following), Sender(daemon, mined["settings"])
     if work.families:
         _replay(work, _replayer(here, following, mined["pauses"]), sender, tally, totals, progress)
-    sender.add("stamps", [stamp for file, stamp in work.other_stamps.items() if file not in tally.unreadable])
+    sender.add("stamps", [stamp for file, stamp in work.other_stamps.items() if file not in tally.unreadable], at=LAST)
     sender.finish()
     return {
         "transcripts": sum(len(sources) for sources, _ in work.families),
@@ -81,13 +81,25 @@ def _replay(
     progress(done, total)
     harvests = spread([sources for sources, _ in work.families], replayer.harvest, tally)
     for harvest, (sources, stamps) in zip(harvests, work.families, strict=True):
-        sender.add("closures" if work.are_own(sources) else "foreign_closures", harvest.closures)
+        is_held = _send_outcomes(sender, harvest, is_foreign=not work.are_own(sources))
         sender.add("sessions", harvest.sessions)
         sender.add("findings", harvest.findings)
         if not any(source.path in tally.unreadable for source in sources):
-            sender.add("stamps", stamps)
+            sender.add("stamps", stamps, at=LAST if is_held else None)
         totals.add(harvest)
         progress(done := done + len(sources), total)
+
+
+def _send_outcomes(sender: Sender, harvest: "Harvest", *, is_foreign: bool) -> bool:
+    """What a failure teaches depends on what came before it in other sessions. Returns whether any has to wait."""
+    is_held = bool(harvest.mends)
+    for project, closure in harvest.closures:
+        teaches = closure.reason in ("fixed", "tie", "flaky")
+        sender.add("closures", [(project, closure, is_foreign)], at=closure.closed_at if teaches else None)
+        is_held |= teaches
+    for project, mend in harvest.mends:
+        sender.add("mends", [(project, mend, is_foreign)], at=mend.at)
+    return is_held
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from agentlearnd.core.history.digest import Digest, Wording, abridged, digests
 from agentlearnd.core.history.findings import FindingWatcher
 from agentlearnd.core.history.transcript import Edit, Item, Note, Run, Session
 from agentlearnd.core.learning.closure import Closure
+from agentlearnd.core.learning.mends import Mend
 from agentlearnd.core.learning.replay import Replay
 from agentlearnd.core.learning.tracker import Limits
 from agentlearnd.core.project import Project, relative_to
@@ -32,6 +33,7 @@ from agentlearnd_client.agents import AGENTS
 @dataclass(slots=True)
 class Harvest:
     closures: list[tuple[Project, Closure]] = field(default_factory=list)
+    mends: list[tuple[Project, Mend]] = field(default_factory=list)
     sessions: list[tuple[Project, str, float, str]] = field(default_factory=list)  # id, end, and digest as JSON
     tool_calls: int = 0
     findings: list[Finding] = field(default_factory=list)
@@ -107,6 +109,8 @@ class _Family:
     def finish(self, found: list[tuple[Session, Digest]]) -> Harvest:
         for project, replay in () if self._replayer.following else self._replays.values():
             self._closed(project, replay.finish())
+        for project, replay in self._replays.values():
+            self._harvest.mends += [(project, mend) for mend in replay.take_mends()]
         for session, whole in found:
             if place := self._replayer.locate(session.cwd, session.cwd):
                 stored = orjson.dumps(abridged(whole)).decode()

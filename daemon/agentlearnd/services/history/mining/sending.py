@@ -1,5 +1,6 @@
 """Hands results to the daemon in batches, small enough that its other clients never wait long behind one."""
 
+import math
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
@@ -9,6 +10,7 @@ import orjson
 from agentlearnd_client.connection import Connection
 
 BATCH_BYTES = 48_000
+LAST = math.inf
 
 
 class Sender:
@@ -20,16 +22,26 @@ class Sender:
         self._sent: Future[Any] | None = None
         self._tables: dict[str, list[bytes]] = {}
         self._size = 0
+        self._held: list[tuple[float, str, bytes]] = []
         self.learned: dict[str, dict[str, Any]] = {}  # gotchas, by id
 
-    def add(self, table: str, rows: Iterable[object]) -> None:
-        for row in rows:
-            self._tables.setdefault(table, []).append(encoded := orjson.dumps(row))
-            self._size += len(encoded)
-            if self._size >= BATCH_BYTES:
-                self._send(last=False)
+    def add(self, table: str, rows: Iterable[object], at: float | None = None) -> None:
+        """Rows that are given a time wait until all is read, and then go in time order."""
+        for encoded in map(orjson.dumps, rows):
+            if at is None:
+                self._gather(table, encoded)
+            else:
+                self._held.append((at, table, encoded))
+
+    def _gather(self, table: str, encoded: bytes) -> None:
+        self._tables.setdefault(table, []).append(encoded)
+        self._size += len(encoded)
+        if self._size >= BATCH_BYTES:
+            self._send(last=False)
 
     def finish(self) -> None:
+        for _, table, encoded in sorted(self._held, key=lambda held: held[0]):
+            self._gather(table, encoded)
         self._send(last=True)
         self._collect()
         self._thread.shutdown()
