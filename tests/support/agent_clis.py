@@ -121,7 +121,7 @@ class AgentCli:
         write_files(user.home, files)
         # Ours come first on PATH, so that no other copy of a CLI can be run by name.
         path = f"{folder}:{user.env['PATH']}:{Path(need('node')).parent}"
-        self.env = {**user.env, **env, "PATH": path, "AGENTLEARND_HOOK_SECONDS": "9"}  # within the agents' own timeout
+        self.env = {**user.env, **env, "PATH": path}
 
     def install_hooks(self):
         """As `setup` does, without its other work."""
