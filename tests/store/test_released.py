@@ -60,8 +60,15 @@ def within(old, new):
     return new
 
 
+def as_worded_today(gotcha):
+    """`fix` is rendered from the steps, and those that are all commands are now chained."""
+    if all(step["kind"] in ("command", "variable") for step in gotcha["steps"]):
+        return {**gotcha, "fix": gotcha["fix"].replace("; then ", " && ")}
+    return gotcha
+
+
 def assert_whole(gotchas, keys):
-    old = {gotcha["error"]: {key: gotcha[key] for key in keys} for gotcha in OLD.values()}
+    old = {gotcha["error"]: {key: gotcha[key] for key in keys} for gotcha in map(as_worded_today, OLD.values())}
     assert len(gotchas) == len(LESSONS)
     assert within(old, {gotcha["error"]: gotcha for gotcha in gotchas}) == old
 
