@@ -48,7 +48,10 @@ class Day:
             desk.really(command, session=session) if really else desk.run(command, code, output, session=session)
         )
         self.commands += 1
-        self.hints += answer.message[:1]
+        if answer.flaky:
+            assert "test_order" in output, "only the flaky test may be called flaky"
+        else:
+            self.hints += answer.message[:1]
 
     def save(self):
         self.desk.write({"shop.py": "".join(f"def f{n}():\n    {body}\n\n\n" for n, body in enumerate(self.functions))})
