@@ -1,11 +1,14 @@
 """Other processes. Linux has /proc, which spares the idle daemon a library; elsewhere psutil is asked."""
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from agentlearnd_client import system
+
+_TCP_LISTEN = "0A"
 
 
 class Process(NamedTuple):
@@ -57,6 +60,45 @@ def every_process() -> list[Process]:
 
         pids = psutil.pids()
     return [process for pid in pids if (process := find(pid))]
+
+
+def listener_on(ports: list[int]) -> tuple[int, Process] | None:
+    """The first of these TCP ports that has a listener, with its process. Another user's cannot be seen."""
+    for port in ports:
+        for pid in _listening_on(port):
+            if process := find(pid):
+                return port, process
+    return None
+
+
+def _listening_on(port: int) -> Iterator[int]:
+    if system.IS_LINUX:
+        sockets = {f"socket:[{inode}]" for inode in _listening_inodes(port)}
+        pids = [int(name) for name in os.listdir("/proc") if name.isdigit()] if sockets else []
+        yield from (pid for pid in pids if not sockets.isdisjoint(_open_files(pid)))
+        return
+    import psutil
+
+    for process in psutil.process_iter():  # macOS gives the list of all connections only to root.
+        with suppress(psutil.Error):
+            listening = (each for each in process.net_connections("tcp") if each.status == psutil.CONN_LISTEN)
+            if any(each.laddr.port == port for each in listening):
+                yield process.pid
+
+
+def _listening_inodes(port: int) -> Iterator[str]:
+    for table in ("tcp", "tcp6"):
+        with suppress(OSError):
+            for fields in map(str.split, Path("/proc/net", table).read_text().splitlines()[1:]):
+                if fields[1].endswith(f":{port:04X}") and fields[3] == _TCP_LISTEN:
+                    yield fields[9]
+
+
+def _open_files(pid: int) -> Iterator[str]:
+    with suppress(OSError):
+        for name in os.listdir(f"/proc/{pid}/fd"):
+            with suppress(OSError):
+                yield os.readlink(f"/proc/{pid}/fd/{name}")
 
 
 async def exited(pid: int, started: int, look_every_s: float) -> None:

@@ -55,7 +55,7 @@ def test_a_fix_reaches_a_teammate_through_git(new_user):
         terminal.run_for_hint("python app.py", "this repository shares 2 gotchas")
         assert "agentlearnd:" not in terminal.run("python app.py")
         assert bob.call("gotchas", cwd=his) == []
-        terminal.run("agentlearnd trust")
+        terminal.run("agentlearnd trust --yes")
         assert "your team fixed this by: make generate" in terminal.run_for_hint("python app.py")
         assert "nothing was changed" in fix(terminal, "y")
         assert "your team fixed this by: export SHOP_DATA=" in fix(terminal, "yes")

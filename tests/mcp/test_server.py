@@ -72,7 +72,7 @@ async def test_only_the_tools_that_change_nothing_say_so():
     async with connected() as tools:
         listed = {tool.name: tool for tool in (await tools.client.list_tools()).tools}
     writers = {name for name, tool in listed.items() if not tool.annotations.read_only_hint}
-    assert (writers, len(listed)) == ({"report_gotcha", "rate_hint", "record_diagnosis", "mark_wrong"}, 10)
+    assert (writers, len(listed)) == ({"report_gotcha", "rate_hint", "record_diagnosis", "mark_wrong"}, 11)
     assert "does not prove a shared repair: reread" in listed["mine_failure_patterns"].description
     assert max(len(tool.description) for tool in listed.values()) <= 100  # Each request of an agent pays for them.
 
@@ -89,6 +89,9 @@ async def test_an_agent_reports_finds_and_rates_a_gotcha(served, root):
         }.items():
             assert [found["id"] for found in (await tools(tool, **arguments))["gotchas"]] == [added["id"]]
         assert (await tools("list_gotchas", cwd=str(served.project("other"))))["gotchas"] == []
+
+        served.teach(root, "python app.py", "ModuleNotFoundError: No module named 'yaml'", "pip install pyyaml")
+        assert "`pip install pyyaml`" in [step["text"] for step in (await tools("recipe"))["steps"]]
 
         await tools("rate_hint", id=added["id"], helped=False)
         assert served.call("gotcha", id=added["id"])["failed"] == 1

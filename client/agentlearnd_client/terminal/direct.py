@@ -65,6 +65,7 @@ class Helper:
             report["output_seen"] = bool(report["output"])
             wants_hint = bool(record["waits"] or report["output"])
             self._link.report(report, wants_hint, waits=bool(record["waits"]))
+            self._link.follow_up(report)
         self._waiting_hook = record["key"] if record["waits"] else ""
 
     def _answer_hook(self) -> None:

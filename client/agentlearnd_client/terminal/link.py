@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 FIRST_HINT_WAIT_S = 1.0
 START_PATIENCE_S = 20
 RETRY_S = 0.03
+MAX_NEWS_ROUNDS = 250
 # A daemon that is dying can still take a connection, and drop it.
 MAX_RESENDS = 2
 MAX_QUEUED_BYTES = 2 << 20
@@ -45,6 +46,8 @@ class Link:
         self._last_report: tuple[Question, bytes] | None = None  # while nothing has been sent after it
         self._deadline = self._retry_until = self._next_attempt = self._cold_until = 0.0
         self._resends = 0
+        self._expects_news = False  # A failure of this terminal may still be open.
+        self._news: tuple[Question, dict[str, object], int] | None = None  # with its params and round
         self._may_spawn = False
         self._daemon: int | None = None
         self._hint_wait, self._start_wait = max(hint_wait, patience()), start_wait
@@ -80,6 +83,12 @@ class Link:
     def confirm(self, session: str, hint: Hint) -> None:
         if hint.id:
             self.notify("shown", session=session, hint_id=hint.id)
+
+    def follow_up(self, report: dict[str, object]) -> None:
+        """After a pass, asks whether it taught anything. Nothing waits for the answer, which comes as a late hint."""
+        if report["exit_code"] == 0 and self._expects_news and self._socket:
+            self._ask_for_news({"session": report["session"], "command": report["command"]}, 1)
+        self._expects_news |= report["exit_code"] != 0 or "|" in str(report["command"])
 
     def wake_daemon(self) -> None:
         if not self._connect():
@@ -144,6 +153,21 @@ class Link:
                 self._deadline = max(self._deadline, now + self._start_wait)
         return question, line
 
+    def _ask_for_news(self, params: dict[str, object], number: int) -> None:
+        last_report = self._last_report
+        self._news = (self.ask("news", params), params, number)
+        self._last_report = last_report or self._last_report
+
+    def _hear_news(self) -> None:
+        """The daemon answers in slices of time, so that no report has to wait behind this question."""
+        if self._news is None or (result := self._news[0].result) is None:
+            return
+        (_, params, number), self._news = self._news, None
+        if result.get("again") and number < MAX_NEWS_ROUNDS:
+            self._ask_for_news(params, number + 1)
+        elif not self.questions.open:  # Otherwise a newer failure may be on its way.
+            self._expects_news = bool(result.get("expects"))
+
     def _start(self) -> None:
         """One attempt in START_PATIENCE_S, so that a daemon that cannot start is not tried at every prompt."""
         if time.monotonic() >= self._next_attempt and os.path.exists(self._permit):
@@ -205,6 +229,7 @@ class Link:
             self.questions.answer(reply, self._awaited if self.awaiting else None)
             if self._awaited and self._awaited.result is not None:
                 self.awaiting = False
+            self._hear_news()
 
     def _disconnect(self) -> None:
         """A report that the daemon left unanswered, as it does when it restarts, goes to its successor."""

@@ -122,6 +122,7 @@ class Observer:
             self.link.report(
                 report, wants_hint=(may_have_failed(report) or was_stopped) and not command.watch.interactive
             )
+            self.link.follow_up(report)
         self._echo = self._keys = b""
         self._idle_size = os.get_terminal_size(self._pty.slave)
         self._has_ended = True

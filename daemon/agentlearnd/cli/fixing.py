@@ -14,7 +14,7 @@ from agentlearnd.core.fixes.plan import Fix
 from agentlearnd.core.fixes.rendering import render_evidence
 from agentlearnd.core.fixes.shell_text import with_root
 from agentlearnd.core.fixes.steps import RerunStep
-from agentlearnd.core.learning.runs import read_run
+from agentlearnd.core.learning.runs import Run, read_run
 from agentlearnd.core.redaction import Redactor
 from agentlearnd.core.text.terminal import one_line
 from agentlearnd.workspace.step_shell import StepShell
@@ -33,13 +33,17 @@ def show(fix: Fix) -> None:
     out.print()
 
 
+def read_outcome(command: str, cwd: str, status: int, output: str, root: str) -> Run:
+    event = CommandFinished(session="", cwd=cwd, at=time.time(), command=command, exit_code=status, output=output)
+    return read_run(event, root, Redactor(load_settings(find_places().config_file).privacy.redact))
+
+
 def rerun(fix: Fix, step: RerunStep, shell: StepShell, *, is_edited: bool = False) -> int:
     """What edited steps do says nothing of the stored fix, so it goes to the learner like any other run."""
     command, cwd = with_root(step.command, fix.root, "sh"), shell.directory(fix.rerun_directory)
     say(f"running {in_words(step, fix.root)}")
     status, output = shell.run_watched(step.command, cwd)
-    event = CommandFinished(session="", cwd=cwd, at=time.time(), command=command, exit_code=status, output=output)
-    run = read_run(event, fix.root, Redactor(load_settings(find_places().config_file).privacy.redact))
+    run = read_outcome(command, cwd, status, output, fix.root)
     is_same = run.cause is not None and fix.gotcha.fingerprint in (run.cause.fingerprint, *run.cause.others)
     passes = run.verdict is Verdict.PASSED or (run.silent_pass and not is_same)
     if is_edited:

@@ -24,6 +24,7 @@ class LearningSettings(Section):
     pending_hours: PositiveFloat = 24
     pending_commands: PositiveInt = 200
     universal: bool = True
+    announce: bool = True
     watchers: bool = True
 
 

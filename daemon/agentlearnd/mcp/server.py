@@ -6,7 +6,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.types import ToolAnnotations
 
 from agentlearnd.core.text.quoting import DATA_NOTICE
-from agentlearnd.mcp import diagnoses, gotchas
+from agentlearnd.mcp import diagnoses, gotchas, recipe
 from agentlearnd_client import __version__
 
 INSTRUCTIONS = (
@@ -18,7 +18,7 @@ INSTRUCTIONS = (
 
 def build_server() -> MCPServer:
     server = MCPServer("agentlearnd", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
-    for module in (gotchas, diagnoses):
+    for module in (gotchas, recipe, diagnoses):
         for tool in (*module.READERS, *module.WRITERS):
             hints = ToolAnnotations(
                 read_only_hint=tool in module.READERS, destructive_hint=False, open_world_hint=False

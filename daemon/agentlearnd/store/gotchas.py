@@ -73,10 +73,16 @@ def for_failure(db: Db, project: str, fingerprint: str) -> list[Gotcha]:
     return _select(db, clause, [fingerprint, project])
 
 
-def with_key(db: Db, project: str, key: str) -> list[Gotcha]:
+def with_key(db: Db, project: str, key: str, limit: int = MAX_A_KEY) -> list[Gotcha]:
     """The best few, archived ones included."""
-    numbers = f"SELECT number FROM gotcha_keys WHERE key = ? AND project = ? ORDER BY standing DESC LIMIT {MAX_A_KEY}"
-    return _select(db, f"WHERE number IN ({numbers}) ORDER BY standing DESC", [key, project])
+    numbers = "SELECT number FROM gotcha_keys WHERE key = ? AND project = ? ORDER BY standing DESC LIMIT ?"
+    return _select(db, f"WHERE number IN ({numbers}) ORDER BY standing DESC", [key, project, limit])
+
+
+def is_found_by(db: Db, gotcha_id: str, key: str) -> bool:
+    number = "SELECT number FROM gotchas WHERE id = ?"
+    query = f"SELECT 1 FROM gotcha_keys INDEXED BY gotcha_keys_by_gotcha WHERE number = ({number}) AND key = ?"
+    return db.execute(query, (gotcha_id, key)).fetchone() is not None
 
 
 def with_key_elsewhere(db: Db, project: str, key: str, now: float) -> list[Gotcha]:

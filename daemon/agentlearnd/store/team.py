@@ -1,6 +1,6 @@
 """Which projects' shared gotchas are trusted, and which of those are in the gotchas table."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import orjson
@@ -29,6 +29,17 @@ def set_trust(db: Db, project: str, trusted: bool) -> None:
         for (gotcha_id,) in db.execute("SELECT id FROM team_gotchas WHERE project = ?", (project,)).fetchall():
             gotchas.delete(db, gotcha_id)
         db.execute("DELETE FROM team_gotchas WHERE project = ?", (project,))
+
+
+def decline(db: Db, project: str, gotcha_ids: Iterable[str], now: float) -> None:
+    """They are then as if they had been taken in and forgotten."""
+    rows = [(gotcha_id, project, now) for gotcha_id in gotcha_ids]
+    db.executemany("INSERT OR IGNORE INTO team_gotchas VALUES (?, ?, NULL, ?)", rows)
+
+
+def is_declined(db: Db, gotcha_id: str) -> bool:
+    query = "SELECT 1 FROM team_gotchas WHERE id = ?1 AND parked IS NULL AND ?1 NOT IN (SELECT id FROM gotchas)"
+    return db.execute(query, (gotcha_id,)).fetchone() is not None
 
 
 def mirror(db: Db, project: str, wanted: Mapping[str, Gotcha], now: float) -> None:

@@ -26,6 +26,15 @@ class CheckoutFiles:
             return bool(os.stat(os.path.join(self.root, path)).st_mode & 0o100)
         return False
 
+    def changed_at(self, path: str) -> float:
+        with suppress(OSError, ValueError):
+            return os.stat(os.path.join(self.root, path)).st_mtime
+        return 0
+
+    def cloned_at(self) -> float:
+        """Git writes a clone's `description`, or a worktree's `.git` file, only once. 0 where there is neither."""
+        return self.changed_at(".git/description" if os.path.isdir(f"{self.root}/.git") else ".git")
+
     def names_in(self, folder: str) -> list[str]:
         with suppress(OSError, ValueError), os.scandir(os.path.join(self.root, folder)) as entries:
             return [entry.name for entry in islice(entries, MAX_NAMES)]

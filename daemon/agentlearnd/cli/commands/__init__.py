@@ -16,6 +16,7 @@ GROUPS = {
         "search": "search gotchas by text",
         "why": "say what was made of the last failure here",
         "fix": "apply a known fix",
+        "recipe": "show or run the steps that set up a fresh clone",
         "wrong": "mark a hint as wrong, so that it is no longer given",
         "add": "write a gotcha yourself",
         "edit": "change, pin, expire or archive a gotcha",

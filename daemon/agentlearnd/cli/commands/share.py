@@ -1,6 +1,7 @@
 """Write this project's proven gotchas to .agentlearnd/gotchas/, for you to commit.
 
-It first shows each file in full. A teammate who has them runs `agentlearnd trust` once.
+It first shows each file in full, and lets you choose among them.
+A teammate who has them runs `agentlearnd trust` once.
 """
 
 import argparse
@@ -10,8 +11,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from agentlearnd.cli.common import add_json_flag, confirm, here, print_json
+from agentlearnd.cli.choosing import choose
+from agentlearnd.cli.common import add_json_flag, here, print_json
 from agentlearnd.core.errors import UserError
+from agentlearnd.core.text.terminal import one_line
 from agentlearnd.core.text.wording import counted
 from agentlearnd.workspace.files import write_atomically
 from agentlearnd_client.autostart import call
@@ -31,8 +34,8 @@ def run(args: argparse.Namespace) -> int:
     if not args.json:
         _show(plan)
     writes = bool(files) and not args.dry_run and (args.yes or not args.json)
-    if writes and not args.yes and not confirm(f"Write {counted(len(files), 'file')}? [y/N]"):
-        raise UserError("nothing was written")
+    if writes and not args.yes:
+        files = _chosen(files)
     if writes:
         for file in files:
             write_atomically(Path(plan["root"], file["path"]), file["text"].encode())
@@ -43,6 +46,15 @@ def run(args: argparse.Namespace) -> int:
             f"Wrote {counted(len(files), 'file')}. Commit .agentlearnd/; each teammate runs `agentlearnd trust` once."
         )
     return int(bool(args.ids and (plan["withheld"] or plan["no_room"])))
+
+
+def _chosen(files: list[dict[str, str]]) -> list[dict[str, str]]:
+    for number, file in enumerate(files, 1):
+        print(f"{number:3}. {one_line(file['error'])}\n     {file['fix']}")
+    chosen = choose(f"Write {counted(len(files), 'file')}?", len(files))
+    if not chosen:
+        raise UserError("nothing was written")
+    return [files[index] for index in chosen]
 
 
 def _own_names(home: str) -> list[str]:

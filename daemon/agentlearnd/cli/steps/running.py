@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from agentlearnd.cli.common import say, session
 from agentlearnd.cli.steps.consent import ask_to, harms_of
@@ -35,7 +35,12 @@ def check(steps: Sequence[Step], root: str) -> None:
         raise UserError(f"{error}; nothing was changed") from None
 
 
-def carry_out(steps: Sequence[Step], shell: StepShell, accepted: Collection[str]) -> None:
+def carry_out(
+    steps: Sequence[Step],
+    shell: StepShell,
+    accepted: Collection[str],
+    before_each: Callable[[int, Step], None] = lambda number, step: None,
+) -> None:
     """All but a corrected line. `accepted` are the warnings that got a typed yes; a new one is asked about.
 
     All edits go in together, at the first of them for which every file to edit is there.
@@ -43,6 +48,7 @@ def carry_out(steps: Sequence[Step], shell: StepShell, accepted: Collection[str]
     root = shell.root
     patches = [step for step in steps if isinstance(step, PatchStep) and not why_by_hand(step)]
     for number, step in enumerate(steps, 1):
+        before_each(number, step)
         match None if why_by_hand(step) else step:
             case PatchStep() if patches and (step is patches[-1] or _are_there(root, patches)):
                 edits = plan_edits(root, patches)

@@ -12,7 +12,7 @@ from agentlearnd.core.fixes.applying import call_in, suited_steps, why_by_hand
 from agentlearnd.core.fixes.steps import DirectoryStep, RerunStep, Step
 from agentlearnd.core.gotchas.gotcha import Gotcha
 
-_FOREIGN = {
+FOREIGN = {
     "team": "it comes from the repository, not from your own history",
     "imported": "it was imported, or mined from a transcript outside your agents' folders",
     "agent": "an agent recorded it",
@@ -67,7 +67,7 @@ class Fix:
     @property
     def doubts(self) -> list[str]:
         """The reasons for a typed yes that lie in where it comes from."""
-        found = [_FOREIGN[self.gotcha.origin]] if self.gotcha.origin in _FOREIGN else []
+        found = [FOREIGN[self.gotcha.origin]] if self.gotcha.origin in FOREIGN else []
         if self.is_filled:
             found.append("it was filled in from the command or its output, and you have never run it in this form")
         return found

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 from agentlearnd.core.diagnosis.cause import Category, Fault, Severity, Thing
-from agentlearnd.core.fixes.steps import Step
+from agentlearnd.core.fixes.steps import RunStep, Step
 
 DAY = 86400.0
 HALF_LIFE = 180 * DAY
 ARCHIVE_BELOW = 0.3
 MAX_SESSIONS_KEPT = 8
 MAX_EXAMPLES = 5
+MAX_GROUNDWORK = 15
+MAX_ORDER = 30
 _PINNED_RANK = 1e6
 _ONE_OFF_RANK = -1e7
 # Every gotcha that is listed by default ranks above this, and every one-off below.
@@ -83,6 +85,11 @@ class Gotcha:
     category: Category = "runtime"
     severity: Severity = "medium"
     origin: Origin = "learned"
+
+    # For the recipe alone; see `core.recipe.groundwork`.
+    groundwork: tuple[Step, ...] = ()
+    order: tuple[str, ...] = ()  # marks of the set-up steps that were done in its checkout, as they first passed
+    purpose: RunStep | None = None  # the test that the set-up went on to, where `command` is none
 
     # The latest observations, and the totals of all. Only `evidence.observed` changes them.
     observations: tuple[Observation, ...] = ()

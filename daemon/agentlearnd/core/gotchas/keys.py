@@ -7,9 +7,12 @@ from agentlearnd.core.diagnosis.cause import Cause, Fault, Thing
 from agentlearnd.core.diagnosis.complaints import unmatched_pattern
 from agentlearnd.core.fixes.steps import DirectoryStep, RerunStep, RunStep
 from agentlearnd.core.gotchas.gotcha import Gotcha
+from agentlearnd.core.recipe.lessons import is_about_set_up
 
 # A fix that installs whatever the project declares.
 INSTALLS_DECLARED = "installs"
+# A lesson for the recipe.
+SETS_UP = "sets up"
 # A fix for a path that was spelled from further up than the shell's directory.
 STRAYED = "strayed"
 # A fix for a word that the shell took for a pattern of file names.
@@ -30,6 +33,8 @@ def keys_of(gotcha: Gotcha) -> list[str]:
         keys.append(example_key(gotcha.shape))
     if _installs_declared(gotcha):
         keys.append(INSTALLS_DECLARED)
+    if is_about_set_up(gotcha):
+        keys.append(SETS_UP)
     if not gotcha.evidence and gotcha.vague:
         keys.append(unseen_key(gotcha.goal))
     if any(isinstance(step, RerunStep) for step in gotcha.steps):

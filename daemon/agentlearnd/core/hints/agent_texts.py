@@ -24,6 +24,8 @@ def hint(gotcha: View, root: str | None) -> str:
         lines.append(fenced(gotcha["diff"]))
     if root:
         lines.append(f"It is spelled as from the project's root, {quoted(root)}.")
+    if gotcha.get("note"):
+        lines.append(f"Note: {gotcha['note']}.")
     if gotcha["tried"]:
         lines.append(f"Tried before, and did not help: {_listed(gotcha['tried'])}")
     return "\n".join([*lines, DATA_NOTICE])

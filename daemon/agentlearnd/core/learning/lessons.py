@@ -106,7 +106,7 @@ def _merged(known: Gotcha, new: Gotcha) -> Gotcha:
 # What a gotcha keeps when its steps are brought up to date.
 _RECORD = (
     "id observations occurrences sessions hinted worked failed ignored created_at confirmed_at generalises category "
-    "severity pinned expires_at archived"
+    "severity pinned expires_at archived groundwork order purpose"
 ).split()
 
 

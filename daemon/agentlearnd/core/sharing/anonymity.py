@@ -50,9 +50,13 @@ class Anonymiser:
             if what := self._personal(text):
                 raise UserError(f"its fix names {what}")
         command = self._portable(gotcha.command)
+        groundwork = [rewrite(step, self._portable) for step in gotcha.groundwork]
+        purpose = gotcha.purpose and rewrite(gotcha.purpose, self._portable)
         return replace(
             gotcha,
             steps=steps,
+            groundwork=tuple(step for step in groundwork if self._is_shareable(step)),
+            purpose=purpose if isinstance(purpose, RunStep) and self._is_shareable(purpose) else None,
             error=self._prose(gotcha.error),
             evidence=self._prose(gotcha.evidence),
             examples=tuple(Example(self._prose(each.error), self._prose(each.fix)) for each in gotcha.examples),
@@ -61,6 +65,9 @@ class Anonymiser:
             command="" if self._personal(command) or self._any_path.search(command) else command,
             goal="" if self._personal(gotcha.goal) else gotcha.goal,
         )
+
+    def _is_shareable(self, step: Step) -> bool:
+        return not any(map(self._personal, _texts(step)))
 
     def _portable(self, text: str) -> str:
         for pattern, placeholder in self._places:

@@ -15,9 +15,18 @@ from agentlearnd.core.errors import UserError
 from agentlearnd.core.fixes.advice import vetted
 from agentlearnd.core.fixes.applying import stays_inside
 from agentlearnd.core.fixes.rendering import MAX_FIX_CHARS, clip
-from agentlearnd.core.fixes.steps import Hunk, PatchStep, Step, VariableStep
+from agentlearnd.core.fixes.steps import Hunk, PatchStep, RunStep, Step, VariableStep
 from agentlearnd.core.gotchas.evidence import MAX_OBSERVATIONS
-from agentlearnd.core.gotchas.gotcha import MAX_EXAMPLES, MAX_SESSIONS_KEPT, Example, Gotcha, Observation, Slot
+from agentlearnd.core.gotchas.gotcha import (
+    MAX_EXAMPLES,
+    MAX_GROUNDWORK,
+    MAX_ORDER,
+    MAX_SESSIONS_KEPT,
+    Example,
+    Gotcha,
+    Observation,
+    Slot,
+)
 from agentlearnd.core.gotchas.upgrading import retyped, with_scope
 from agentlearnd.core.redaction import Redactor
 from agentlearnd.core.text.terminal import one_line
@@ -106,7 +115,8 @@ class Intake:
         written = [{"kind": "note", "text": fields["fix"]}] if fields.get("fix") else []
         steps = self._steps("steps", fields.get("steps") or written)
         defaults = {"id": "new", "fingerprint": "", "evidence": "", "created_at": self._now, "confirmed_at": self._now}
-        raw = build(Gotcha, {**defaults, "occurrences": 0, **fields, "project": "", "steps": (), "attempts": ()})
+        read_apart = {"steps": (), "attempts": (), "groundwork": (), "purpose": None}
+        raw = build(Gotcha, {**defaults, "occurrences": 0, **fields, "project": "", **read_apart})
         texts: dict[str, Any] = {
             key: self.text(key, getattr(raw, key)) for key in ("evidence", "command", "tool", "goal")
         }
@@ -128,6 +138,9 @@ class Intake:
             error=error,
             steps=steps,
             attempts=self._steps("attempts", fields.get("attempts") or []),
+            groundwork=self._groundwork(fields.get("groundwork") or []),
+            order=tuple(identifier("order", mark) for mark in raw.order[-MAX_ORDER:]),
+            purpose=self._purpose(fields.get("purpose")),
             cwd=self.path("cwd", raw.cwd),
             paths=tuple(self.text("paths", path) for path in raw.paths[:MAX_STEPS] if stays_inside(path)),
             sessions=tuple(self.text("sessions", session) for session in raw.sessions[-MAX_SESSIONS_KEPT:]),
@@ -148,6 +161,18 @@ class Intake:
         What is advice here must be advice to an earlier release too.
         """
         return self.gotcha(orjson.loads(orjson.dumps(replace(gotcha, steps=vetted(gotcha.steps)))))
+
+    def _groundwork(self, given: object) -> tuple[Step, ...]:
+        steps = self._steps("groundwork", given)
+        if len(steps) > MAX_GROUNDWORK or not all(isinstance(step, RunStep | VariableStep) for step in steps):
+            raise UserError(f"groundwork: should be at most {MAX_GROUNDWORK} steps, each a command or a variable")
+        return steps
+
+    def _purpose(self, given: object) -> RunStep | None:
+        step = self._step("purpose.", given) if given else None
+        if step is not None and not isinstance(step, RunStep):
+            raise UserError("purpose.kind: should be command")
+        return step
 
     def _observation(self, given: Observation) -> Observation:
         return Observation(given.event, self.time("observations", given.at), self.text("observations", given.session))

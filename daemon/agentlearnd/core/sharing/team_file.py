@@ -21,7 +21,7 @@ MAX_FILES = 1000
 MAX_CLAIMED_SUCCESSES = 20
 
 _KEYS = "error command cwd steps occurrences category severity tool goal vague fingerprint evidence".split()
-_KEYS += "kind scope slots examples".split()  # The first release passes over these.
+_KEYS += "kind scope slots examples groundwork order purpose".split()  # The first release passes over these.
 
 
 def lesson_key(gotcha: Gotcha) -> str:
@@ -68,6 +68,8 @@ def read(content: bytes, intake: Intake, project: str, home: str) -> Gotcha:
         project=project,
         origin="team",
         steps=steps,
+        groundwork=tuple(rewrite(step, lambda text: text.replace(HOME, home)) for step in gotcha.groundwork),
+        purpose=gotcha.purpose and replace(gotcha.purpose, command=gotcha.purpose.command.replace(HOME, home)),
         command=gotcha.command.replace(HOME, home),
         occurrences=min(gotcha.occurrences, MAX_CLAIMED_SUCCESSES),
     )

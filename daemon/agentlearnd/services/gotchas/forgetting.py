@@ -15,6 +15,8 @@ from agentlearnd.services.gotchas.catalog import view
 from agentlearnd.services.learning import conventions
 from agentlearnd.services.learning.checkout import Checkout
 from agentlearnd.services.learning.checkouts import Checkouts
+from agentlearnd.services.recipe.groundwork import erase_from_groundwork
+from agentlearnd.services.recipe.trail import Trail
 from agentlearnd.store import diagnoses, gotchas, guesses, mentions
 from agentlearnd.store.database import Db
 
@@ -39,6 +41,8 @@ async def forget(app: App, ids: Sequence[str]) -> list[dict[str, Any]]:
     for record in records:
         await _drop_pending(app, record)
         await app.db.write(_erase, record)
+        if record.gotcha:
+            app.part(Trail).forget(Mentions.of_gotcha(record.gotcha))
     await app.db.scrub()
     return [_view(record, app.clock()) for record in records]
 
@@ -105,6 +109,7 @@ def _erase(db: Db, record: Record) -> None:
     if gotcha := record.gotcha:
         mentions.erase(db, gotcha.project, Mentions.of_gotcha(gotcha))
         guesses.forget_kin(db, gotcha)
+        erase_from_groundwork(db, gotcha)
         gotchas.erase(db, gotcha.id)
     if record.kind == "failure":
         mentions.erase(db, record.project, Mentions.of_failure(record.error, record.command))

@@ -1,9 +1,10 @@
 """What a command leaves behind that bears on later hints, whether or not any error is pending."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from agentlearnd.core.commands import Effect, Line
-from agentlearnd.core.events import CommandFinished
+from agentlearnd.core.events import CommandFinished, Verdict
 from agentlearnd.core.fixes.paths import paths_needed
 from agentlearnd.core.fixes.steps import RunStep
 from agentlearnd.core.hints.occasion import Sourced
@@ -15,6 +16,8 @@ from agentlearnd.services.app import App
 from agentlearnd.services.hints import outcomes
 from agentlearnd.services.hints.shells import Shells
 from agentlearnd.services.privacy import Privacy
+from agentlearnd.services.recipe.groundwork import Groundwork
+from agentlearnd.services.recipe.trail import Trail
 from agentlearnd.store import gotchas, projects, sourced
 from agentlearnd.store.database import Db, StorageError
 from agentlearnd.workspace.identity import identify
@@ -28,8 +31,16 @@ class Aftermath:
     async def note_command(self, event: CommandFinished, line: Line, *, has_passed: bool) -> None:
         self._shells.note_command(event)
         if has_passed:
+            await self.note_set_up(event, line, [Verdict.PASSED] * len(line.calls))
+        if has_passed:
             with suppress(StorageError):
                 await self._end_warnings(event, line)
+
+    async def note_set_up(self, event: CommandFinished, line: Line, verdicts: Sequence[Verdict]) -> None:
+        """`verdicts` are those of the line's calls, as far as they ran."""
+        self._app.part(Trail).note(event, line, verdicts)
+        if event.exit_code == 0 and Verdict.FAILED not in verdicts:
+            await self._app.part(Groundwork).passed(event, line)
 
     async def note_variables(self, project: Project, run: Run) -> None:
         if not run.env:

@@ -27,12 +27,14 @@ from agentlearnd.services.hints.aftermath import Aftermath
 from agentlearnd.services.hints.flakiness import Flakiness
 from agentlearnd.services.hints.hinter import Hint, Hinter
 from agentlearnd.services.hints.last_failures import LastFailures
+from agentlearnd.services.hints.notes import note_for
 from agentlearnd.services.hints.recall import bring_up_to_date, has_a_known_fix
 from agentlearnd.services.hints.repeats import Repeats
 from agentlearnd.services.learning.checkout import Checkout
 from agentlearnd.services.learning.checkouts import MAX_BACKLOG, Checkouts
 from agentlearnd.services.learning.harmless import HarmlessMemory
 from agentlearnd.services.privacy import Privacy
+from agentlearnd.services.recipe.trail import verdicts_of
 from agentlearnd.store.database import StorageError
 from agentlearnd.workspace.identity import identify, identify_real
 
@@ -79,7 +81,8 @@ class Learner:
             work = self._queue_learning(project, run, hint)
         if work and self._checkouts.backlog > MAX_BACKLOG:
             await asyncio.wait([work])
-        return _answer(project, run, cwd, hint, flaky, notices)
+        answer = _answer(project, run, cwd, hint, flaky, notices)
+        return _with_note(answer, await note_for(self._app, project, run, hint.offer)) if hint else answer
 
     async def _recall(self, project: Project, run: Run) -> tuple[Hint | None, str, list[str]]:
         """The hint for a failure or else a word on its flakiness, and any notices for a person."""
@@ -158,6 +161,8 @@ class Learner:
         if run.cause and run.verdict is Verdict.UNKNOWN and has_a_known_fix(self._app, project, run.cause):
             run = run.as_failure()
         await self._aftermath.note_variables(project, run)
+        if reads_output:
+            await self._aftermath.note_set_up(event, line, verdicts_of(run, event.exit_code))
         return project, run, cwd
 
     def _note_start(self, event: CommandStarted) -> None:
@@ -244,6 +249,12 @@ def _answer(project: Project, run: Run, cwd: str, hint: Hint | None, flaky: str,
     if hint.further:
         shown["further"] = [render_fix(offer.steps) for offer in hint.further]
     return Answer(shown, lines + notices[:1], run.verdict, cause, hint.id)
+
+
+def _with_note(answer: Answer, note: str) -> Answer:
+    if not note or answer.hint is None:
+        return answer
+    return replace(answer, hint=answer.hint | {"note": note}, message=[*answer.message, note])
 
 
 def _short_variables(env: Mapping[str, str | None]) -> dict[str, str | None]:

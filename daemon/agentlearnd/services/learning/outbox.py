@@ -4,12 +4,14 @@ import asyncio
 import logging
 from contextlib import suppress
 
-from agentlearnd.core.gotchas.gotcha import DAY
+from agentlearnd.core.gotchas.gotcha import DAY, Gotcha
 from agentlearnd.core.learning.closure import Closure
 from agentlearnd.core.learning.mends import Mend
 from agentlearnd.core.project import Project
 from agentlearnd.services.app import App
 from agentlearnd.services.learning import lessons
+from agentlearnd.services.learning.news import News
+from agentlearnd.services.recipe.groundwork import Groundwork
 from agentlearnd.store import retention
 from agentlearnd.store.connections import is_corruption, is_outage, savepoint
 from agentlearnd.store.database import Db, StorageError
@@ -50,11 +52,14 @@ class Outbox:
             if not batch:
                 return
             try:
-                await self._app.db.write(_record, batch)
+                learned = await self._app.db.write(_record, batch)
             except StorageError:
                 self.waiting = _most_valuable(batch + self.waiting)
                 return
             self._stored += len(batch)
+            for project, closure, gotcha in learned:
+                self._app.part(News).learned(gotcha, closure)
+                await self._app.part(Groundwork).learned(project, gotcha, closure.session)
             now, keep = self._app.clock(), self._app.settings.retention
             if self._pruned != (due := (self._stored // PRUNE_EVERY, now // DAY)) and not self._app.rules_are_unknown:
                 self._pruned = due
@@ -62,15 +67,19 @@ class Outbox:
                     await self._app.db.write(retention.prune, now, keep.history_days, keep.history_rows)
 
 
-def _record(db: Db, batch: list[tuple[Project, Closure | Mend]]) -> None:
+def _record(db: Db, batch: list[tuple[Project, Closure | Mend]]) -> list[tuple[Project, Closure, Gotcha]]:
+    """Returns the closures that taught a gotcha, or strengthened one."""
+    learned = []
     for project, closure in batch:
         try:
             with savepoint(db):
-                lessons.record(db, project, closure)
+                if (gotcha := lessons.record(db, project, closure)) and isinstance(closure, Closure):
+                    learned.append((project, closure, gotcha))
         except Exception as error:
             if is_outage(error) or is_corruption(error):
                 raise
             log.exception("a closed failure could not be stored")  # It must not take the others with it.
+    return learned
 
 
 def _most_valuable(closed: list[tuple[Project, Closure | Mend]]) -> list[tuple[Project, Closure | Mend]]:

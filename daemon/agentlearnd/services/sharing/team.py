@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from agentlearnd.core.errors import UserError
@@ -62,10 +63,16 @@ class Team:
                 return await self._notice(project)
         return None
 
-    async def set_trust(self, project: Project, trusted: bool) -> None:
+    def held(self, project: Project) -> list[Gotcha]:
+        """All that a trusted project shared when it was last read, with those that the user has of their own."""
+        reading = self._readings.get(project.id)
+        return reading.gotchas if reading and team.trust(self._app.db.reader, project.id) else []
+
+    async def set_trust(self, project: Project, trusted: bool, declined: Sequence[str] = ()) -> None:
         def store(db: Db) -> None:
             projects.remember(db, project, self._app.clock())
             team.set_trust(db, project.id, trusted)
+            team.decline(db, project.id, declined if trusted else (), self._app.clock())
 
         async with self._lock:
             await self._app.db.write(store)

@@ -3,11 +3,13 @@
 from typing import Any
 
 from agentlearnd.core.errors import UserError
+from agentlearnd.core.fixes.rendering import render_fix
 from agentlearnd.core.gotchas.gotcha import Gotcha
 from agentlearnd.core.project import Project
 from agentlearnd.core.sharing import team_file
 from agentlearnd.core.sharing.anonymity import Anonymiser
 from agentlearnd.core.sharing.intake import Intake
+from agentlearnd.core.text.terminal import one_line
 from agentlearnd.services.app import App
 from agentlearnd.services.gotchas.catalog import find
 from agentlearnd.services.privacy import Privacy
@@ -57,5 +59,6 @@ def _files(candidates: list[Gotcha], reading: Reading, intake: Intake, anonymise
             if name in reading.files:  # With its paths replaced, it is a fix that is there.
                 already += 1
             else:
-                files.append({"id": gotcha.id, "path": f"{team_file.FOLDER}/{name}", "text": text})
+                path, fix = f"{team_file.FOLDER}/{name}", one_line(render_fix(gotcha.steps))
+                files.append({"id": gotcha.id, "path": path, "text": text, "error": gotcha.error, "fix": fix})
     return {"files": files, "withheld": withheld, "already": already, "no_room": no_room}
