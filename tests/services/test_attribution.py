@@ -326,7 +326,6 @@ async def test_two_sessions_interleaved(desk):
     [
         ("npm start", "Error: listen EADDRINUSE: address already in use :::3000", ["lsof -ti:3000 | xargs kill"], None),
         ("git push", "git@example.test: Permission denied (publickey).", ["eval $(ssh-agent)", "ssh-add"], None),
-        ("mytool build", "error: no frobs were loaded", ["frobnicate 17"], None),
         ("python app.py", NO_YAML, ["git pull", "uv sync"], "uv sync"),
         (
             "npm start",

@@ -146,3 +146,9 @@ async def test_what_is_credited_for_a_flaky_test_is_a_one_off(desk, luck_first):
         await desk.teach(*changes, command="pytest", output=red)
     assert [gotcha["scope"] for gotcha in desk.gotchas()] == ["one-off"]
     assert await hint_for(desk, "pytest", red) is None
+
+
+async def test_a_change_that_merely_came_between_is_believed_the_second_time(desk):
+    for fixes in ([], ["frobnicate 17"]):
+        await desk.teach("frobnicate 17", command="mytool build", output="error: no frobs were loaded")
+        assert desk.fixes() == fixes

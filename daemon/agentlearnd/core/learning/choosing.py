@@ -16,11 +16,13 @@ from agentlearnd.core.learning.closure import Placing, Weighed
 from agentlearnd.core.learning.clues import Clues
 from agentlearnd.core.learning.prerequisites import needed_by
 from agentlearnd.core.learning.signals import BASE, Signal, kinds, signals_of, ties
-from agentlearnd.core.learning.signals.circumstances import is_a_remedy, is_tied_directly
+from agentlearnd.core.learning.signals.circumstances import is_a_remedy, is_tied_by_nothing, is_tied_directly
 
 # The best change is the fix from this score on. Any other stays beside it from the higher one.
 ENOUGH_FOR_THE_BEST = -2.25
 ENOUGH_FOR_ANOTHER = 1.5
+# Below this, a change that merely came between waits, as tied ones do, until it has done so twice.
+ENOUGH_WITHOUT_A_TIE = -1.0
 MAX_BEHIND_THE_BEST = 2.0
 # Changes this close are tied, unless they are more likely than not.
 NEAR_TIE = 0.25
@@ -74,7 +76,8 @@ def choose(candidates: Sequence[Candidate], clues: Clues) -> Choice:
         return choice
     leaders = [candidate for candidate in allowed if not candidate.tried and best - choice.score(candidate) < NEAR_TIE]
     belong_together = len(needed_by(leaders[-1:], leaders[:-1])) == len(leaders) - 1
-    if best < LIKELY and not belong_together:
+    is_mere_chance = best < ENOUGH_WITHOUT_A_TIE and all(is_tied_by_nothing(change, clues) for change in leaders)
+    if is_mere_chance or (best < LIKELY and not belong_together):
         choice.tied = leaders
         return choice
     leader = max(reversed(leaders), key=choice.score)
@@ -95,7 +98,8 @@ def _goes_with(leader: Candidate, change: Candidate, choice: Choice, clues: Clue
 
 def _was_needed_too(tried: Candidate, leader: Candidate, clues: Clues) -> bool:
     """The folder for a missing file, or a setting for this very error that old build products had hidden."""
-    if any(clues.cause.subject.startswith(f"{folder.rstrip('/')}/") for folder in tried.footprint.creates):
+    folders = tried.footprint.creates if tried.effect is Effect.FILES else ()
+    if any(clues.cause.subject.startswith(f"{folder.rstrip('/')}/") for folder in folders):
         return True
     is_a_setting = tried.effect in (Effect.SHELL, Effect.EDIT)
     return leader.effect is Effect.CLEAN and is_a_setting and ties.shares_error_word(tried, clues)

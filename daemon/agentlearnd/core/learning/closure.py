@@ -16,7 +16,7 @@ EXPLANATIONS: dict[Reason, str] = {
     "left_behind": "it passed only after a switch, stash or reset left the failing code behind",
     "typo": "it was a one-off typing slip",
     "unattributed": "it passed, but no change in between could be tied to it",
-    "tie": "several changes explain it about equally well, so nothing is learned until it happens again",
+    "tie": "no one change clearly explains it, so nothing is learned until it happens again",
     "superseded": "it gave way to another error, and no change could be tied to that",
 }
 

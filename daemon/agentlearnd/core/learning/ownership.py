@@ -72,7 +72,7 @@ def _known_to_write(goal: Goal, edit: Edit, run: Run, is_goal: bool) -> bool:
     if has_role(call.tool, Role.FILE_TOOL) and footprint.needs and footprint.creates and not footprint.removes:
         return any(is_within(path, goal.resolve(copy)) for copy in footprint.creates)  # Its sources stay as they are.
     keeps_the_text = footprint.changes_mode or (footprint.creates and not footprint.overwrites)
-    if call.effect is Effect.FILES and keeps_the_text and edit.before is not None and not edit.opaque:
+    if call.effect is Effect.FILES and keeps_the_text and None not in (edit.before, edit.after) and not edit.opaque:
         return False
     if call.effect in (Effect.FILES, Effect.CLEAN):
         return names(goal, path) or (call.effect is Effect.CLEAN and edit.after is None)

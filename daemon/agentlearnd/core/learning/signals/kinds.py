@@ -9,11 +9,15 @@ from agentlearnd.core.fixes.steps import PatchStep, RunStep, VariableStep
 from agentlearnd.core.gotchas.scope import OWN_WORK
 from agentlearnd.core.learning.candidates import Candidate
 from agentlearnd.core.learning.clues import Clues
-from agentlearnd.core.learning.signals.ties import is_other_language
+from agentlearnd.core.learning.signals.ties import is_other_language, is_same_language, is_same_tool
 from agentlearnd.core.tools import Role, has_role
 
-_SEARCH_PATH = re.compile(r"\w*(PATH|LIBS?\w*|INPUTS|_HOME|_DIR|_ROOT)|HOME")
-_STEERS_TOOLS = re.compile(r"\w*(FLAGS|_OPTIONS|_OPTS|CONFIG|_PROXY|_proxy|_CA_\w+|CERT\w*)|LANG|LC_\w+|TZ|CC|TMPDIR")
+_SEARCH_PATH = re.compile(r"\w*(PATH|LIBS?\w*|INPUTS|_HOME|_DIR|_ROOT)")
+_STEERS_TOOLS = re.compile(r"\w*(FLAGS|_OPTIONS|_OPTS|CONFIG|_CA_\w+|CERT\w*)")
+_READ_BY_ANY_TOOL = re.compile(
+    r"(DY?LD_\w+_|LD_\w+_|PKG_CONFIG_|C|LIBRARY_)?PATH|(C|CPP|CXX|LD)FLAGS|LANG|LC_\w+|TZ|CC|HOME|TMPDIR|SSL_CERT\w+"
+    r"|(?i:\w+_proxy)"
+)
 _SHOWS_MORE = re.compile(r"(\w+_)?(DEBUG|VERBOSE|VERBOSITY|LOG|LOG_?LEVEL|(BACK)?TRACE|COLOU?R)")
 _ADDRESS = re.compile(r"HOST|PORT|UR[LI]|ADDR|ENDPOINT|DSN|SOCK|SERVER|PROXY|://", re.I)
 _SPARE_COPY = re.compile(r"(\.(bak|orig|old|backup|save)\w*|~)$|^/tmp/|(^|/)backups?(/|$)")
@@ -24,6 +28,7 @@ _COMMENT = re.compile(
 )
 # Editors and hosting services read these, and of local tools only linters do.
 _FOR_OTHER_READERS = re.compile(r"(^|/)(\.editorconfig|\.mailmap|CODEOWNERS|\.gitlab-ci\.yml|\.github/|\.circleci/)")
+_IN_A_LIBRARY = re.compile(r"(site-packages|node_modules|vendor)/")
 _STARTS = frozenset(("start", "up", "restart", "serve", "run"))
 _STOPS = frozenset(("stop", "down", "kill", "free", "unlock", "restart"))
 
@@ -33,6 +38,7 @@ _STOPS = frozenset(("stop", "down", "kill", "free", "unlock", "restart"))
 
 def installs_what_may_be_missing(change: Candidate, clues: Clues) -> bool:
     lacks_software = clues.lacks(Thing.PACKAGE, Thing.PROGRAM) or clues.cause.category == "dependency"
+    lacks_software = lacks_software or _IN_A_LIBRARY.search(clues.cause.error) is not None
     return change.effect is Effect.INSTALL and lacks_software and not is_other_language(change, clues)
 
 
@@ -42,7 +48,7 @@ def installs_what_is_declared(change: Candidate, clues: Clues) -> bool:
 
 
 def extends_a_search_path(change: Candidate, clues: Clues) -> bool:
-    return _is_variable(change, _SEARCH_PATH) and clues.cause.fault is Fault.MISSING
+    return _is_variable(change, _SEARCH_PATH) and steers_tools(change, clues) and clues.cause.fault is Fault.MISSING
 
 
 def sets_up_the_shell(change: Candidate, clues: Clues) -> bool:
@@ -63,7 +69,8 @@ def reaches_a_server(change: Candidate, clues: Clues) -> bool:
 def frees_what_is_taken(change: Candidate, clues: Clues) -> bool:
     if isinstance(change.step, VariableStep):  # It picks another port.
         return clues.cause.fault is Fault.IN_USE and _ADDRESS.search(change.step.name) is not None
-    frees = change.has_role(Role.ENDS_PROCESSES) or _has_verb(change, _STOPS) or bool(change.footprint.removes)
+    removes = bool(change.footprint.removes) and not change.footprint.creates
+    frees = change.has_role(Role.ENDS_PROCESSES) or _has_verb(change, _STOPS) or removes
     return frees and clues.cause.fault is Fault.IN_USE
 
 
@@ -80,8 +87,17 @@ def formats_for_style(change: Candidate, clues: Clues) -> bool:
     return _formats(change) and is_about_style
 
 
+def clears_old_products(change: Candidate, clues: Clues) -> bool:
+    is_a_build = has_role(clues.goal.call.tool, Role.BUILDER)
+    return cleans(change, clues) and is_a_build and clues.cause.fault not in (*OWN_WORK, Fault.UNREACHABLE)
+
+
 def edits_code_at_fault(change: Candidate, clues: Clues) -> bool:
     return edits_code(change, clues) and clues.cause.fault in OWN_WORK
+
+
+def runs_a_task_for_what_is_missing(change: Candidate, clues: Clues) -> bool:
+    return is_a_task_of_the_project(change, clues) and clues.lacks(Thing.FILE, Thing.TABLE, Thing.OTHER)
 
 
 def sets_up_what_is_missing(change: Candidate, clues: Clues) -> bool:
@@ -98,7 +114,11 @@ def is_a_task_of_the_project(change: Candidate, clues: Clues) -> bool:
 
 
 def steers_tools(change: Candidate, clues: Clues) -> bool:
-    return _is_variable(change, _STEERS_TOOLS) or _is_variable(change, _SEARCH_PATH)
+    """One with a prefix of its own, such as `RCLONE_CONFIG`, steers only that tool or language."""
+    if _is_variable(change, _READ_BY_ANY_TOOL):
+        return True
+    is_for_it = is_same_tool(change, clues) or is_same_language(change, clues) or clues.ecosystem is None
+    return is_for_it and (_is_variable(change, _STEERS_TOOLS) or _is_variable(change, _SEARCH_PATH))
 
 
 def only_shows_more(change: Candidate, clues: Clues) -> bool:
@@ -181,5 +201,7 @@ REMEDIES = (
     grants_what_is_denied,
     mends_the_repository,
     formats_for_style,
+    clears_old_products,
+    runs_a_task_for_what_is_missing,
     edits_code_at_fault,
 )
