@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from agentlearnd.core.learning import passes
+from agentlearnd.services.learning.checkouts import Checkouts
 from tests.support.desk import NO_YAML, REFUSED, red_test
 
 RED = red_test("test_total", "total() == 2")
@@ -114,3 +115,15 @@ async def test_dropping_an_option_only_avoids_an_error_that_does_not_blame_it(de
     await desk.run("cc -Werror a.c", 1, "a.c:2:7: error: unused variable 'x' [-Werror=unused-variable]")
     await desk.run("cc a.c")
     assert desk.fixes() == ["cc a.c"]
+
+
+async def test_time_spent_on_an_install_is_not_the_uptime_of_the_server_after_it(desk, monkeypatch):
+    monkeypatch.setattr(passes, "MIN_UPTIME_S", 0.01)
+    await desk.run("uvicorn app:api", 1, NO_YAML)
+    await desk.start("pip install pyyaml; uvicorn app:api", "a")
+    await desk.start("uvicorn app:api", "b")  # Its time is up later than the first one's would be.
+    async with asyncio.timeout(30):
+        while not desk.app.part(Checkouts).get(str(desk.root)).tracker.pending[0].passed_elsewhere:
+            await asyncio.sleep(0.01)
+    await desk.run("pip install pyyaml; uvicorn app:api")
+    assert desk.fixes() == ["pip install pyyaml"]

@@ -89,6 +89,9 @@ def _goes_with(leader: Candidate, change: Candidate, choice: Choice, clues: Clue
     score = choice.score(change)
     if change.effect is Effect.UNKNOWN:
         return False
+    is_code_beside_set_up = kinds.edits_code(change, clues) and not kinds.edits_code(leader, clues)
+    if is_code_beside_set_up and change.words.isdisjoint(clues.error_words | leader.words):
+        return False  # Other work went on in the file that the error names.
     if score >= max(ENOUGH_FOR_ANOTHER, choice.score(leader) - MAX_BEHIND_THE_BEST):
         return True
     if kinds.edits_code(leader, clues) and kinds.edits_code(change, clues):  # One change may span several files.

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from agentlearnd.core.commands import Line
+from agentlearnd.core.commands.moves import MOVES
 from agentlearnd.core.diagnosis.cause import Cause
 from agentlearnd.core.events import CommandFinished, CommandStarted, FileChanged, Verdict
 from agentlearnd.core.fixes.rendering import render_fix, render_step
@@ -174,9 +175,11 @@ class Learner:
         line, cwd = read_line(event.command, self._privacy.redactor), os.path.realpath(event.cwd)
         project = _project_of(cwd, line)
         goal = goals_of(line, cwd, project.root)[line.calls.index(line.main)]
+        # In `pip install x; python app.py` the time may go on the install, which is not yet among the changes.
+        is_timed = not any(call.role != "look" and call.tool not in MOVES for call in line.calls if call != line.main)
 
         async def note(checkout: Checkout) -> list[Closure]:
-            if seconds := checkout.tracker.started(goal, event.session):
+            if (seconds := checkout.tracker.started(goal, event.session)) and is_timed:
                 self._app.spawn(await_uptime(seconds))
             return []
 

@@ -29,7 +29,8 @@ def is_a_remedy(change: Candidate, clues: Clues) -> bool:
 
 
 def is_tied_by_nothing(change: Candidate, clues: Clues) -> bool:
-    return not is_mentioned(change, clues) and not is_a_remedy(change, clues)
+    """Of a failure whose output is unknown, that cannot be said. What is learned from it is only ever a guess."""
+    return bool(clues.cause.evidence) and not is_mentioned(change, clues) and not is_a_remedy(change, clues)
 
 
 def was_tried_in_vain(change: Candidate, clues: Clues) -> bool:

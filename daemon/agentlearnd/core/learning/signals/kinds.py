@@ -29,7 +29,7 @@ _COMMENT = re.compile(
 # Editors and hosting services read these, and of local tools only linters do.
 _FOR_OTHER_READERS = re.compile(r"(^|/)(\.editorconfig|\.mailmap|CODEOWNERS|\.gitlab-ci\.yml|\.github/|\.circleci/)")
 _IN_A_LIBRARY = re.compile(r"(site-packages|node_modules|vendor)/")
-_STARTS = frozenset(("start", "up", "restart", "serve", "run"))
+_STARTS = frozenset(("start", "up", "restart", "serve"))
 _STOPS = frozenset(("stop", "down", "kill", "free", "unlock", "restart"))
 
 
@@ -63,7 +63,7 @@ def reaches_a_server(change: Candidate, clues: Clues) -> bool:
         return False
     if isinstance(change.step, VariableStep):
         return _ADDRESS.search(change.content) is not None
-    return starts_a_service(change, clues) or _has_verb(change, _STARTS)
+    return starts_a_service(change, clues)
 
 
 def frees_what_is_taken(change: Candidate, clues: Clues) -> bool:
@@ -97,7 +97,8 @@ def edits_code_at_fault(change: Candidate, clues: Clues) -> bool:
 
 
 def runs_a_task_for_what_is_missing(change: Candidate, clues: Clues) -> bool:
-    return is_a_task_of_the_project(change, clues) and clues.lacks(Thing.FILE, Thing.TABLE, Thing.OTHER)
+    may_make_it = is_a_task_of_the_project(change, clues) and not starts_a_service(change, clues)
+    return may_make_it and clues.lacks(Thing.FILE, Thing.TABLE, Thing.OTHER)
 
 
 def sets_up_what_is_missing(change: Candidate, clues: Clues) -> bool:
@@ -164,7 +165,7 @@ def starts_a_service(change: Candidate, clues: Clues) -> bool:
     if change.call is None:
         return False
     stays_up = isinstance(change.step, RunStep) and change.step.stays_up
-    return stays_up or change.footprint.starts_service or change.call.then == "&"
+    return stays_up or change.footprint.starts_service or change.call.then == "&" or _has_verb(change, _STARTS)
 
 
 def is_other_repository_work(change: Candidate, clues: Clues) -> bool:
