@@ -29,6 +29,7 @@ _COMMENT = re.compile(
 # Editors and hosting services read these, and of local tools only linters do.
 _FOR_OTHER_READERS = re.compile(r"(^|/)(\.editorconfig|\.mailmap|CODEOWNERS|\.gitlab-ci\.yml|\.github/|\.circleci/)")
 _IN_A_LIBRARY = re.compile(r"(site-packages|node_modules|vendor)/")
+_ABOUT_A_SCHEMA = re.compile(r"(?i)schema|migrat|upgrade|create|init|structure|\bddl\b")
 _STARTS = frozenset(("start", "up", "restart", "serve"))
 _STOPS = frozenset(("stop", "down", "kill", "free", "unlock", "restart"))
 
@@ -94,6 +95,10 @@ def clears_old_products(change: Candidate, clues: Clues) -> bool:
 
 def edits_code_at_fault(change: Candidate, clues: Clues) -> bool:
     return edits_code(change, clues) and clues.cause.fault in OWN_WORK
+
+
+def builds_the_schema(change: Candidate, clues: Clues) -> bool:
+    return clues.lacks(Thing.TABLE) and change.call is not None and _ABOUT_A_SCHEMA.search(change.content) is not None
 
 
 def runs_a_task_for_what_is_missing(change: Candidate, clues: Clues) -> bool:
@@ -203,6 +208,7 @@ REMEDIES = (
     mends_the_repository,
     formats_for_style,
     clears_old_products,
+    builds_the_schema,
     runs_a_task_for_what_is_missing,
     edits_code_at_fault,
 )
