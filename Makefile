@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --dist worksteal
 
-.PHONY: run test integration yardsticks test-all field logs lint lint-workflow bench vscode constraints
+.PHONY: run test integration yardsticks test-all field logs lint lint-workflow bench vscode demo constraints
 .PHONY: tools conda-tools npm-tools
 
 run: .venv/.run
@@ -46,6 +46,10 @@ bench: .venv/.dev
 vscode: .venv/.dev
 	bash .ci/install-vscode.sh
 	$(BIN)/python -m tests.vscode .tools/vscode.png
+
+# The README's picture, from a real hooked bash. It needs a C compiler.
+demo: .venv/.dev
+	$(BIN)/python -m tests.demo docs/demo.svg
 
 # What the tests drive, installed under .tools/. With -j the two halves run side by side, and each has its cache to itself.
 tools: conda-tools npm-tools
