@@ -47,7 +47,7 @@ vscode: .venv/.dev
 	bash .ci/install-vscode.sh
 	$(BIN)/python -m tests.vscode .tools/vscode.png
 
-# The README's picture, from a real hooked bash. It needs a C compiler.
+# The README's picture, from a real hooked bash. It needs tmux and a C compiler.
 demo: .venv/.dev
 	$(BIN)/python -m tests.demo docs/demo.svg
 

@@ -10,8 +10,9 @@ from rich.console import Console
 from rich.terminal_theme import DIMMED_MONOKAI as THEME
 from rich.text import Text
 
-from tests.support.terminal import Terminal, program, write_rc
-from tests.support.user import User, need
+from tests.support.terminal import write_rc
+from tests.support.tmux import Tmux
+from tests.support.user import User, need, wait_for
 
 FILES = {
     "Makefile": "hello: hello.c\n\tcc -o hello hello.c\n",
@@ -20,39 +21,44 @@ FILES = {
     ".gitignore": "config.h\nhello\n",
 }
 PROMPT = r"PS1='\[\e[32m\]\W\[\e[0m\] $ '"
-AT_PROMPT = r"\x1b\[0m \$ "
 COLUMNS = 84
 CHAR_WIDTH, LINE_HEIGHT, MARGIN = 8.4, 19, 18
-# Escapes that set no colour.
-_MODES = re.compile(r"\x1b\[[0-?]*[A-Za-ln-z]|\r")
+
+
+class Pane(Tmux):
+    """Its prompt has no number."""
+
+    def prompt(self):
+        self._prompts += 1
+        wait_for(lambda: len(re.findall(r"^\S+ \$", self.screen(), re.M)) == self._prompts, "the prompt")
+
+    def screen(self, *options):
+        return self("capture-pane", "-p", "-S", "-", *options).rstrip()
 
 
 def record(user):
-    """Returns all that the terminal was sent."""
+    """Returns the screen, with its colours."""
     need("cc")
     origin = user.project("origin", FILES)
     for clone in ("shop", "fresh-clone"):
         user.git(user.home, "clone", "-q", origin, clone)
     user.start_daemon()
     write_rc(user, "bash", prompt=False, after=PROMPT)
-    # On a busy machine the hint would come late, and the picture would differ from run to run.
-    patient = {"AGENTLEARND_HINT_WAIT_MS": "10000"}
-    with Terminal(user, [program("bash")], user.home / "shop", patient, size=(40, COLUMNS)) as terminal:
-        terminal.expect(AT_PROMPT)
-        for line in ("make", "sh configure.sh", "make", "cd ../fresh-clone", "make"):
-            terminal.send(line + "\r")
-            shown = terminal.expect(AT_PROMPT)
-            user.call("gotchas", cwd=user.home / "shop")  # It answers once that line has been learned from.
-        assert "fixed by: sh configure.sh" in shown, shown
-        terminal.send("agentlearnd fix --yes\r")
-        terminal.expect(AT_PROMPT)
-        assert (user.home / "fresh-clone/hello").exists()
-        return terminal.received.decode()
+    pane = Pane(user, "bash", user.home / "shop")
+    for line in ("make", "sh configure.sh", "make"):
+        pane.run(line)
+    pane.shows("learned: sh configure.sh")
+    pane.run("cd ../fresh-clone")
+    pane.run("make")
+    pane.shows("fixed by: sh configure.sh")
+    pane.run("agentlearnd fix --yes")
+    assert (user.home / "fresh-clone/hello").exists()
+    return pane.screen("-e")
 
 
 def draw(screen):
     console = Console(width=COLUMNS)
-    lines = Text.from_ansi(_MODES.sub("", screen)).wrap(console, COLUMNS)
+    lines = Text.from_ansi(screen).wrap(console, COLUMNS)
     width, height = round(COLUMNS * CHAR_WIDTH) + 2 * MARGIN, len(lines) * LINE_HEIGHT + 2 * MARGIN
     rows = []
     for number, line in enumerate(lines, 1):
