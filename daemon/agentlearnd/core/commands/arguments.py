@@ -4,10 +4,11 @@ import posixpath
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 
 from agentlearnd.core.commands.effects import Effect
 from agentlearnd.core.commands.launchers import ASSIGNMENT
-from agentlearnd.core.commands.line import Call
+from agentlearnd.core.commands.line import MAX_CACHED_CHARS, Call
 from agentlearnd.core.tools import Role, names_with, tool_named
 from agentlearnd.core.tools.general import OUTPUT_OPTIONS
 
@@ -60,8 +61,12 @@ def is_path(word: str) -> bool:
     return len(word) < 300 and "://" not in word and _PATH.fullmatch(word) is not None
 
 
-def arguments_of(call: Call, operands: Collection[str] = ()) -> Arguments:
+def arguments_of(call: Call, operands: tuple[str, ...] = ()) -> Arguments:
     """`operands` are words that another line showed to be no option's value."""
+    return _sorted_cached(call, operands) if len(call.text) <= MAX_CACHED_CHARS else _sorted(call, operands)
+
+
+def _sorted(call: Call, operands: tuple[str, ...]) -> Arguments:
     tool = tool_named(call.tool)
     targets, selectors, options, outputs = [], set(), [], list(call.outputs)
     # An interpreter's option comes before the script.
@@ -90,6 +95,9 @@ def arguments_of(call: Call, operands: Collection[str] = ()) -> Arguments:
     return Arguments(
         _plain_targets(call, targets), frozenset(selectors), frozenset(rehearsals), tuple(options), tuple(outputs)
     )
+
+
+_sorted_cached = lru_cache(maxsize=256)(_sorted)
 
 
 def _is_cosmetic(call: Call, word: str) -> bool:

@@ -16,6 +16,7 @@ from agentlearnd.core.tools.git import subcommands as git
 
 MAX_CACHED_CHARS = 512
 _PLAIN_WRAPPER = re.compile(r"""[\w/]+ -l?c ('[^']*'|"[^"$`\\]*")""")
+_SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
 _VIEWERS = frozenset("tail head cat less more grep egrep rg wc cut tr column nl".split())
 _KEEPS_THE_END = ("tail", "tee", "cat")
 
@@ -47,7 +48,7 @@ class Call:
     def subcommand(self) -> str:
         if self.tool == "git":
             return git.split(self.words)[0]
-        return next((word for word in self.words if re.fullmatch(r"[a-z][\w:-]*", word)), "")
+        return next(filter(_SUBCOMMAND.fullmatch, self.words), "")
 
     @property
     def role(self) -> Literal["look", "edit", "shell", "work"]:

@@ -18,7 +18,8 @@ def named_paths(error: str, lines: list[str], at: int) -> tuple[str, ...]:
     """Those in the error first, then by distance from line `at`; installed libraries come last."""
     paths = regex(_NAMED).findall(error)
     for number in sorted(range(len(lines)), key=lambda number: abs(number - at - 0.1)):
-        if "warning" not in lines[number]:
-            paths += ["".join(groups) for groups in regex(_LOCATED).findall(lines[number][:300])]
+        line = lines[number][:300]
+        if "warning" not in lines[number] and ("." in line or "file" in line or "File" in line):
+            paths += ["".join(groups) for groups in regex(_LOCATED).findall(line)]
     ordered = sorted(dict.fromkeys(paths), key=lambda path: regex(_FOREIGN).search(path) is not None)
     return tuple(ordered[:MAX_PATHS])

@@ -29,8 +29,9 @@ def hint_lines(offer: Offer, failed: Goal, root: str, cwd: str, *, universal: bo
     standing = cwd if posixpath.normpath(posixpath.join(root, failed.directory)) == cwd else None
     steps = [_seen_from(step, root, standing) for step in gotcha.steps]
     spelled_root = None if standing == root else root
-    fix = render_fix(steps, spelled_root, MAX_SHOWN_CHARS)
-    is_whole = fix == render_fix(steps, spelled_root)
+    whole = render_fix(steps, spelled_root)
+    is_whole = len(whole) <= MAX_SHOWN_CHARS
+    fix = whole if is_whole else render_fix(steps, spelled_root, MAX_SHOWN_CHARS)
     applies = can_apply(suited_steps(gotcha, failed, root, universal=universal))
     more = "`agentlearnd fix` applies it" if applies and is_whole else f"`agentlearnd show {gotcha.id}` has more"
     notes = (_difference(gotcha.steps), "universal" * universal, render_evidence(gotcha), more)

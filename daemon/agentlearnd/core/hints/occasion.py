@@ -83,4 +83,6 @@ class Offer:
     @property
     def fitted(self) -> Gotcha:
         """The gotcha with these steps in place of its own."""
+        if self.steps == self.gotcha.steps and not self.gotcha.slots:
+            return self.gotcha
         return replace(self.gotcha, steps=self.steps, slots=())

@@ -9,7 +9,7 @@ from functools import lru_cache
 from agentlearnd.core.commands import Call, Effect, Line, parse_line
 from agentlearnd.core.commands.excerpts import Excerpt
 from agentlearnd.core.commands.goals import Goal
-from agentlearnd.core.commands.tasks import echoed
+from agentlearnd.core.commands.line import MAX_CACHED_CHARS
 from agentlearnd.core.diagnosis import diagnose, shows_error, verdict_of
 from agentlearnd.core.diagnosis.cause import Cause
 from agentlearnd.core.diagnosis.complaints import OPENING_CHARS, turned_down
@@ -22,7 +22,7 @@ from agentlearnd.core.learning.speakers import own_words
 from agentlearnd.core.project import relative_to
 from agentlearnd.core.redaction import Redactor
 from agentlearnd.core.text.terminal import bounded, one_line, plain_text
-from agentlearnd.core.tools import Role, has_role
+from agentlearnd.core.tools import Role, has_role, tool_named
 
 MAX_COMMAND_CHARS = 65536
 SAID_CHARS = 600
@@ -44,7 +44,7 @@ class Part:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Run:
-    """Everything in it is redacted, but for `said` and `echoes`, which are never stored."""
+    """Everything in it is redacted, but for `said` and `task_output`, which are never stored."""
 
     session: str
     source: str
@@ -58,7 +58,7 @@ class Run:
     shows_all: bool = True  # no `tail` cut its output short
     env: Mapping[str, str | None] = field(default_factory=dict)
     said: str = ""  # the end of its output
-    echoes: tuple[str, ...] = ()  # the command lines that a task runner printed
+    task_output: str = ""  # of a runner that prints the commands of its task
 
     @property
     def verdict(self) -> Verdict:
@@ -80,10 +80,18 @@ class Run:
 
 
 def read_line(command: str, redactor: Redactor) -> Line:
+    """One report reads its line several times, so short ones are kept."""
+    return _read_line_cached(command, redactor) if len(command) <= MAX_CACHED_CHARS else _read_line(command, redactor)
+
+
+def _read_line(command: str, redactor: Redactor) -> Line:
     text = plain_text(bounded(command, MAX_COMMAND_CHARS))
     line = parse_line(redactor.text(text))
     is_as_typed = text.strip() == command.replace("\r\n", "\n").strip()
     return line if is_as_typed else line.with_excerpts(Excerpt.marked_as_cut)
+
+
+_read_line_cached = lru_cache(maxsize=64)(_read_line)
 
 
 def goals_of(line: Line, cwd: str, root: str) -> list[Goal]:
@@ -155,8 +163,13 @@ def read_run(event: CommandFinished, root: str, redactor: Redactor, harmless: Ha
         shows_all=call.tail_lines is None or text.count("\n") < call.tail_lines,
         env={name: value and redactor.value(name, plain_text(value)) for name, value in event.env.items()},
         said=text[-SAID_CHARS:],
-        echoes=tuple(echoed(call, text if reads_output else plain_text(event.output[:OPENING_CHARS]))),
+        task_output=_task_output(call, event, text if reads_output else ""),
     )
+
+
+def _task_output(call: Call, event: CommandFinished, text: str) -> str:
+    """`text` is empty if the output was not read."""
+    return (text or plain_text(event.output[:OPENING_CHARS])) if tool_named(call.tool).echo else ""
 
 
 def _parts(line: Line, goals: list[Goal], index: int, verdict: Verdict, exit_code: int | None) -> list[Part]:

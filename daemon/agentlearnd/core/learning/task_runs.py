@@ -22,13 +22,15 @@ def with_task_commands(run: Run, text_of: Callable[[str], str | None], root: str
         is_judged = part is run.focus or part.verdict is Verdict.PASSED
         if is_judged and (commands := _commands(part, run, text_of, root, redactor)):
             parts[index] = Part(replace(part.goal, runs=tuple(commands)), part.verdict)
+    if all(old is new for old, new in zip(run.parts, parts, strict=True)):
+        return run
     focus = next(new for old, new in zip(run.parts, parts, strict=True) if old is run.focus)
     return replace(run, parts=tuple(parts), focus=focus)
 
 
 def _commands(part: Part, run: Run, text_of: Callable[[str], str | None], root: str, redactor: Redactor) -> list[Goal]:
     goal, has_failed = part.goal, part.verdict is Verdict.FAILED
-    echoes = list(run.echoes) if part is run.focus else []
+    echoes = tasks.echoed(goal.call, run.task_output) if part is run.focus else []
     if not (echoes or tasks.definition_files(goal)) or not _runs_the_whole_task(goal):
         return []
     # A runner stops at the command that fails.

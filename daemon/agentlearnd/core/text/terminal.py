@@ -16,7 +16,7 @@ _MAX_ERROR_LINES = 5000
 _PIECE_CHARS = 1 << 17
 
 _ERASE = "\x00"  # stands for "erase the line" between the steps below
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m(?:\x1b\[K|)")  # The engine reads `(?:x|)` faster than `(?:x)?`.
+_COLOUR = re.compile(rb"\x1b\[[0-9;]*m(?:\x1b\[K|)")  # The engine reads `(?:x|)` faster than `(?:x)?`.
 _REDRAW = re.compile(r"\x1b(?:\[(?:(?P<start>[01]?G|\d{2,4}D)|(?P<erase>[12]K)|(?P<row>[\d;]{0,9}[HfE]))|(?P<back>8))")
 _REDRAWN_AS = {"start": "\r", "erase": f"\r{_ERASE}", "row": "\n", "back": "\r"}
 _ERASE_REST = re.compile(r"\r\x1b\[0?[KJ]")
@@ -41,9 +41,16 @@ _KEY_BODY = re.compile(r"[^A-Za-z0-9]{0,8}[A-Za-z0-9+/=]+\W{0,4}")
 
 def plain_text(raw: str) -> str:
     """Escapes stripped, overwrites applied, and no control character left but newline and tab."""
-    text = raw.replace(_ERASE, "")
-    if "\x1b" in text:
-        text = _COLOUR.sub("", text)  # most output has no other escape, and is spared the passes below
+    # Bytes are quicker to search than text with a wide character in it. Lone surrogates go.
+    data = _COLOUR.sub(b"", raw.encode(errors="ignore").replace(_ERASE.encode(), b"")).replace(b"\r\n", b"\n")
+    if b"\x1b" in data or b"\r" in data or b"\b" in data:  # Most output has colours at most.
+        data = _as_drawn(data.decode()).encode()
+    if not data.isascii() and _INVISIBLE.search(data.translate(None, _ASCII).decode()):
+        data = _INVISIBLE.sub("", data.decode()).encode()
+    return data.translate(None, _ASCII_CONTROLS).decode()
+
+
+def _as_drawn(text: str) -> str:
     if "\x1b" in text:
         text = _REDRAW.sub(lambda found: _REDRAWN_AS[found.lastgroup or ""], text)
         text = _ERASE_REST.sub(f"\r{_ERASE}", text)
@@ -52,10 +59,7 @@ def plain_text(raw: str) -> str:
         text = text.replace("\r\n", "\n")
     if "\r" in text or "\b" in text:
         text = "\n".join(_last_drawn(line) if "\r" in line or "\b" in line else line for line in text.split("\n"))
-    data = text.encode(errors="ignore")  # Lone surrogates go.
-    if not data.isascii() and _INVISIBLE.search(data.translate(None, _ASCII).decode()):
-        data = _INVISIBLE.sub("", text).encode()
-    return data.translate(None, _ASCII_CONTROLS).decode()
+    return text
 
 
 def one_line(text: str) -> str:

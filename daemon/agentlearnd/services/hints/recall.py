@@ -89,7 +89,7 @@ def _just_done(app: App, project: Project, run: Run) -> list[Step]:
     for latest in reversed(list(app.part(Shells).latest)):
         if latest.session == run.session and latest.at == run.at:
             continue  # This is the failure itself.
-        cwd = os.path.realpath(latest.cwd)
+        cwd = latest.cwd if latest.cwd == project.root else os.path.realpath(latest.cwd)
         if relative_to(project.root, cwd) is None:
             continue
         if not latest.has_passed or not latest.command or abs(run.at - latest.at) > JUST_DONE_S:
