@@ -1,10 +1,11 @@
 """The simple commands of a call, each of which a shell or a tool may turn down."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from agentlearnd.core.commands.excerpts import PLUMBING, Excerpt
 from agentlearnd.core.commands.launchers import see_through
-from agentlearnd.core.commands.line import Call, parse_line
+from agentlearnd.core.commands.line import MAX_CACHED_CHARS, Call, parse_line
 from agentlearnd.core.commands.syntax import Simple, parse
 from agentlearnd.core.diagnosis.cause import Thing
 
@@ -26,6 +27,10 @@ class Stage:
 
 def stages_of(call: Call) -> list[Stage]:
     """The command that does the call's work comes first."""
+    return list(_stages_cached(call)) if len(call.text) <= MAX_CACHED_CHARS else _stages(call)
+
+
+def _stages(call: Call) -> list[Stage]:
     filters = call.filters.removesuffix(" 2>")
     parsed = parse(call.text if call.outputs or call.in_block else call.text + filters)
     commands = [token for token in parsed.tokens if isinstance(token, Simple)]
@@ -39,6 +44,9 @@ def stages_of(call: Call) -> list[Stage]:
             text = max(call.text, so_far, key=len)
             stages.append(Stage(_in_place_of(call, replace(alone, stage=number), text), opening_of(command.words)))
     return stages
+
+
+_stages_cached = lru_cache(maxsize=256)(_stages)
 
 
 def opening_of(words: list[str]) -> tuple[str, ...]:

@@ -29,6 +29,9 @@ from agentlearnd.workspace.identity import identify
 from agentlearnd.workspace.ignoring import Ignored
 from agentlearnd_client.agents import AGENTS
 
+REMEMBERED_TEXTS = 64
+MAX_REMEMBERED_CHARS = 200_000
+
 
 @dataclass(slots=True)
 class Harvest:
@@ -40,12 +43,23 @@ class Harvest:
     homeless: int = 0  # sessions that do not say where they ran
 
 
+class _RememberingRedactor(Redactor):
+    """An edited file is redacted for its patch, its mends and its attempts. The daemon must not hold raw text so."""
+
+    def __init__(self, extra_patterns: tuple[str, ...]) -> None:
+        super().__init__(extra_patterns)
+        self._remembered = lru_cache(REMEMBERED_TEXTS)(super().text)
+
+    def text(self, text: str) -> str:
+        return self._remembered(text) if len(text) <= MAX_REMEMBERED_CHARS else super().text(text)
+
+
 class Replayer:
     """`here` is the folder of plain transcripts that name none. While `following`, a failure may yet be fixed."""
 
     def __init__(self, settings: Settings, here: str, following: bool, pauses: list[list[float]]) -> None:
         self.settings, self.following = settings, following
-        self.wording = Wording(Redactor(settings.privacy.redact))
+        self.wording = Wording(_RememberingRedactor(settings.privacy.redact))
         self._kinds, self._ignored = Kinds(settings.history.kinds), Ignored(settings.privacy)
         self._here, self._pauses = here, pauses
         self.locate = lru_cache(4096)(_locate)
