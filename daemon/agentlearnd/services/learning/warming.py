@@ -4,6 +4,9 @@ import gc
 import sys
 
 from agentlearnd.core.events import CommandFinished
+from agentlearnd.core.fixes.paths import paths_needed
+from agentlearnd.core.fixes.rendering import render_fix
+from agentlearnd.core.fixes.steps import RunStep
 from agentlearnd.core.learning.runs import read_run
 from agentlearnd.core.redaction import Redactor
 from agentlearnd.services.app import App
@@ -26,13 +29,20 @@ _FAILURES = (
     ("./deploy.sh --to prod", 2, "12:00:01 WARN retrying\nthe lock at /tmp/a1 is held by pid 41:\n  deploy failed\n"),
     ("make lint", 2, "a.js\n  1:2  error  'a' is unused  no-unused-vars\nTo fix it, run `make fmt`\n"),
     ("npm test | tail -3", 0, "ok 1 - adds\n1 passed\n"),
+    ("pytest", 1, "____ test_a ____\n>  assert 1 == 2\nE   assert 1 == 2\nFAILED a.py::test_a\n1 failed\n"),
+    ("jq . a.json", 127, "bash: jq: command not found\n"),
 )
+_FIXES = ("./configure --with-a", "sudo apt-get install -y a && rm -r build")
 
 
 def compile_patterns(redactor: Redactor) -> None:
     for command, exit_code, output in _FAILURES:
         event = CommandFinished(session="", cwd="/p", at=0, command=command, exit_code=exit_code, output=output)
         read_run(event, "/p", redactor)
+    for command in _FIXES:
+        step = RunStep(command=command)
+        render_fix([step])
+        paths_needed(step)
     gotchas.adapter()
 
 
