@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from agentlearnd.cli.common import console
+from agentlearnd.core.text.terminal import one_line
 
 CATEGORIES = ("build", "test", "config", "runtime", "dependency", "platform", "convention", "security")
 _UNITS = {"h": 3600, "d": 86400, "w": 7 * 86400}
@@ -20,9 +21,8 @@ def marks(gotcha: dict[str, Any]) -> str:
         flags.append("a guess")
     if gotcha["scope"] == "one-off":
         flags.append("one-off")
-    return " · ".join(
-        filter(None, (gotcha["category"], f"{gotcha['confidence']:.0%}", gotcha["track_record"], origin, *flags))
-    )
+    facts = (gotcha["category"], f"{gotcha['confidence']:.0%}", gotcha["track_record"], origin, *flags)
+    return " · ".join(filter(None, (one_line(gotcha.get("project_name", "")), *facts)))
 
 
 def print_gotchas(gotchas: list[dict[str, Any]]) -> None:

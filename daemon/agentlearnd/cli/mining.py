@@ -1,4 +1,4 @@
-"""`learn --mine`: shows its progress, then what was learned and the errors that recur most."""
+"""Mining: shows its progress, then what was learned and the errors that recur most."""
 
 import sys
 import time
@@ -7,10 +7,12 @@ from typing import Any
 
 from agentlearnd.cli.common import here, print_json
 from agentlearnd.cli.digest_view import exit_status, outcome_of_reading, tell_skipped
+from agentlearnd.cli.screen import fitted
 from agentlearnd.core.text.wording import counted
 from agentlearnd_client.autostart import connect_or_start
 
-SHOWN_GOTCHAS = 10
+SHOWN_GOTCHAS = 4
+SHOWN_ERRORS = 3
 
 
 def run_mining(path: str | None, *, as_json: bool) -> int:
@@ -55,17 +57,20 @@ def _describe(report: dict[str, Any]) -> None:
     read = f"Read {counted(report['sessions'], 'session')} with {counted(report['tool_calls'], 'call')}"
     unchanged = f"; {counted(report['unchanged'], 'transcript')} unchanged" if report["unchanged"] else ""
     print(f"{read} in {counted(report['projects'], 'project')}{unchanged}.")
-    learned = report["learned"]
-    print(f"\nLearned or confirmed {counted(len(learned), 'gotcha')}:" if learned else "No new fixes were found.")
+    learned = [gotcha for gotcha in report["learned"] if gotcha["scope"] != "one-off"]
+    one_offs = len(report["learned"]) - len(learned)
+    aside = f", and {counted(one_offs, 'one-off')}" if one_offs else ""
+    found = f"\nLearned or confirmed {counted(len(learned), 'gotcha')}{aside}{':' if learned else '.'}"
+    print(found if report["learned"] else "No new fixes were found.")
     for gotcha in learned[:SHOWN_GOTCHAS]:
-        print(f"  {gotcha['project']}: {gotcha['error']}\n    fix: {gotcha['fix']}")
+        print(fitted(f"{gotcha['project']}: {gotcha['error']}", "  "), fitted(gotcha["fix"], "    fix: "), sep="\n")
     if len(learned) > SHOWN_GOTCHAS:
-        print(f"  and {len(learned) - SHOWN_GOTCHAS:,} more; run `agentlearnd gotchas` in each project")
+        print(f"  and {len(learned) - SHOWN_GOTCHAS:,} more: `agentlearnd list --all-projects`")
     if report["recurring_errors"]:
         print("\nThe errors that recur most:")
-    for error in report["recurring_errors"]:
+    for error in report["recurring_errors"][:SHOWN_ERRORS]:
         often = f"{counted(error['failures'], 'failure')} in {counted(error['sessions'], 'session')}"
         fixed = f"fixed {counted(error['fixed'], 'time')}" if error["fixed"] else "never seen fixed"
-        print(f"  {error['project']}: {error['error']}\n    {often}, {fixed}")
+        print(fitted(f"{error['project']}: {error['error']}", "  "), f"    {often}, {fixed}", sep="\n")
     if report["sessions_without_a_folder"]:
         print(f"Left out {counted(report['sessions_without_a_folder'], 'session')} with no folder on record.")

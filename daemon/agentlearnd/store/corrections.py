@@ -21,14 +21,15 @@ def add(db: Db, findings: Iterable[Finding]) -> None:
 
 
 def recurring(db: Db, project: str) -> list[str]:
-    """The corrections that recur, best first. Captured text in them is already quoted."""
-    return [found["correction"] for found in corrections.corrections(_recurrences(db, project, RECURS_FROM))]
+    """Advice from the corrections that recur, best first. Captured text in it is already quoted."""
+    return corrections.advice(_recurrences(db, project, RECURS_FROM))
 
 
 def overview(db: Db, project: str) -> dict[str, Any]:
     recurrences = _recurrences(db, project, 1)
     return {
         "corrections": corrections.corrections(recurrences),
+        "advice": corrections.advice(recurrences),
         "failure_types": corrections.failure_types(recurrences),
         "remove": [*_unhelpful_hints(db, project), *corrections.unused_context(recurrences)],
     }

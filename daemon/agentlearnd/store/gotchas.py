@@ -12,6 +12,7 @@ from agentlearnd.core.diagnosis.likeness import opening
 from agentlearnd.core.fixes.rendering import render_fix
 from agentlearnd.core.gotchas.gotcha import LOWEST_LISTED_RANK, Gotcha
 from agentlearnd.core.gotchas.keys import keys_of
+from agentlearnd.core.gotchas.search_words import search_words
 from agentlearnd.store.connections import Db
 
 MAX_SEARCH_WORDS = 20
@@ -159,7 +160,8 @@ def save(db: Db, gotcha: Gotcha) -> None:
     number = db.execute("INSERT INTO gotchas VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
     found_by = [(key, gotcha.project, gotcha.rank, number) for key in keys_of(gotcha)]
     db.executemany("INSERT INTO gotcha_keys VALUES (?, ?, ?, ?)", found_by)
-    text = "\n".join((gotcha.error, render_fix(gotcha.steps), gotcha.command, gotcha.category))
+    meaning = search_words(gotcha.fault, gotcha.thing)
+    text = "\n".join((gotcha.error, render_fix(gotcha.steps), gotcha.command, gotcha.category, meaning))
     db.execute("INSERT INTO gotcha_text (rowid, project, text) VALUES (?, ?, ?)", (number, gotcha.project, text))
 
 

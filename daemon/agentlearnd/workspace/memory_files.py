@@ -1,6 +1,7 @@
 """Our block in the files that agents read at the start of a session."""
 
 import os
+import re
 from pathlib import Path
 
 from agentlearnd.core.errors import UserError
@@ -10,7 +11,10 @@ from agentlearnd_client import agents
 
 MARKERS = Markers("<!-- agentlearnd:start -->", "<!-- agentlearnd:end -->", in_markdown=True)
 ALWAYS = "AGENTS.md"
-WHERE_PRESENT = agents.MEMORY_FILES
+_CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md")  # With either, Claude Code passes over AGENTS.md.
+WHERE_PRESENT = (*_CLAUDE_FILES, *agents.MEMORY_FILES)
+_IMPORT = re.compile(r"(?<![^\s\ufeff])@(?:\.\.?/)?AGENTS\.md(?![\w/-])")
+_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.S)
 _DOCUMENTS = (".md", ".markdown", ".mdc", ".txt")
 
 
@@ -22,10 +26,20 @@ def plan(root: Path, body: str) -> list[Edit]:
             if (target := os.path.realpath(path)) not in edits:
                 _check_link(root, Path(target))
                 text = read_exactly(path)
-                edits[target] = Edit(path, text, with_block(text, body))
+                imports_it = path.name != ALWAYS and _IMPORT.search(_CODE.sub("", text or ""))
+                edits[target] = Edit(path, text, with_block(text, "" if imports_it else body))
         except UserError as error:
             raise UserError(f"{path}: {error}. Nothing was written") from None
     return list(edits.values())
+
+
+def unreached(root: Path) -> dict[str, str]:
+    """The agents that may read none of the files that `plan` writes, each with the file that it would read."""
+    readers = {
+        "Gemini CLI, which does not read AGENTS.md": ("GEMINI.md",),
+        "a Claude Code too old to read AGENTS.md": (*_CLAUDE_FILES, "CLAUDE.local.md"),
+    }
+    return {reader: names[0] for reader, names in readers.items() if not any((root / name).exists() for name in names)}
 
 
 def with_block(text: str | None, body: str) -> str | None:

@@ -1,6 +1,7 @@
-"""List this project's learnings: gotchas seen at least twice with 50% confidence, pinned ones, and advice for agents.
+"""List what agents should know here: proven and pinned gotchas, and corrections.
 
---apply writes them between markers in AGENTS.md, and in CLAUDE.local.md and GEMINI.md where those exist.
+--apply writes them between markers in AGENTS.md, and in CLAUDE.md, CLAUDE.local.md and
+GEMINI.md where those exist and do not import AGENTS.md.
 --mine learns from your agents' past transcripts.
 """
 
@@ -9,13 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from agentlearnd.cli.common import add_json_flag, here, print_json
+from agentlearnd.cli.screen import add_full_flag, fitted
 from agentlearnd.core.gotchas.evidence import MIN_PROVEN_OCCURRENCES
+from agentlearnd.core.sharing.lasting import lesson_line
 from agentlearnd.core.sharing.memory import memory_lines, memory_text
-from agentlearnd.core.text.terminal import one_line
 from agentlearnd.core.text.wording import counted
 from agentlearnd.workspace import memory_files
 from agentlearnd.workspace.identity import identify
 from agentlearnd_client.autostart import call
+
+SHOWN_LEARNINGS = 5
+SHOWN_CORRECTIONS = 4
+SHOWN_REMOVALS = 2
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,6 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--mine", nargs="?", const="", metavar="PATH", help="learn from transcripts; by default, from every agent's"
     )
+    add_full_flag(parser, "everything, uncut")
     add_json_flag(parser)
 
 
@@ -39,51 +46,65 @@ def run(args: argparse.Namespace) -> int:
         return _apply(known, args)
     if args.json:
         return print_json(known)
-    _show(known)
+    _show(known, args.full)
     return 0
 
 
-def _show(known: dict[str, Any]) -> None:
-    if not known["learnings"]:
-        print(
-            f"No learnings yet: a gotcha becomes one when its fix has worked {MIN_PROVEN_OCCURRENCES} "
-            "times, or is pinned."
-        )
-    for gotcha in known["learnings"]:
-        flags = [flag for flag in ("pinned", "universal") if gotcha[flag]]
-        facts = filter(None, [gotcha["track_record"], f"{gotcha['confidence']:.0%} confidence", *flags])
-        print(f"{one_line(gotcha['error'])}\n  fix: {one_line(gotcha['fix'])}\n  {gotcha['id']}: {', '.join(facts)}")
-    corrections = [found["correction"] + " (seen once)" * (not found["recurring"]) for found in known["corrections"]]
-    sections = {
-        "Corrections for agents, the most pressing first": corrections,
-        "Context that has never helped": [found["advice"] for found in known["remove"]],
-    }
-    for title, lines in sections.items():
-        if lines:
-            print(f"\n{title}:", *(f"  - {one_line(line)}" for line in lines), sep="\n")
-    if known["learnings"] or _recurring(known):
-        print("\n`agentlearnd learn --apply` writes the proven ones to AGENTS.md.")
+def _show(known: dict[str, Any], full: bool) -> None:
+    learnings = known["learnings"] if full else known["learnings"][:SHOWN_LEARNINGS]
+    if not learnings:
+        print(f"No learnings yet: a fix must have worked {MIN_PROVEN_OCCURRENCES} times, or be pinned.")
+    for gotcha in learnings:
+        print(fitted(gotcha["error"], whole=full), fitted(gotcha["fix"], "  fix: ", whole=full), sep="\n")
+        if full:
+            flags = [flag for flag in ("pinned", "universal") if gotcha[flag]]
+            facts = filter(None, [gotcha["track_record"], f"{gotcha['confidence']:.0%} confidence", *flags])
+            print(f"  {gotcha['id']}: {', '.join(facts)}")
+    corrections = [
+        found["correction"] + ("" if found["recurring"] else " (seen once)") for found in known["corrections"]
+    ]
+    removals = [found["advice"] for found in known["remove"]]
+    left_out = len(known["learnings"]) - len(learnings)
+    left_out += _section("Corrections for agents, the most pressing first", corrections, SHOWN_CORRECTIONS, full)
+    left_out += _section("Context that has never helped", removals, SHOWN_REMOVALS, full)
+    notes = [f"`--full` shows these uncut, and {left_out:,} more."] if left_out else []
+    if memory_lines(known["learnings"], known["advice"]):
+        notes.append("`agentlearnd learn --apply` writes the lasting ones to AGENTS.md.")
+    if notes:
+        print("", *notes, sep="\n")
 
 
-def _recurring(known: dict[str, Any]) -> list[str]:
-    return [found["correction"] for found in known["corrections"] if found["recurring"]]
+def _section(title: str, lines: list[str], limit: int, full: bool) -> int:
+    """Returns how many lines were left out."""
+    shown = lines if full else lines[:limit]
+    if shown:
+        print(f"\n{title}:", *(fitted(line, "  - ", whole=full) for line in shown), sep="\n")
+    return len(lines) - len(shown)
 
 
 def _apply(known: dict[str, Any], args: argparse.Namespace) -> int:
-    lines = memory_lines(known["learnings"], _recurring(known))
-    left_out = len(known["learnings"]) + len(_recurring(known)) - len(lines)
-    edits = memory_files.plan(Path(identify(here()).root), memory_text(lines))
+    root, lines = Path(identify(here()).root), memory_lines(known["learnings"], known["advice"])
+    lasting = set(map(lesson_line, known["learnings"])) - {""}
+    left_out = len(lasting) + len(known["advice"]) - len(lines)
+    edits = memory_files.plan(root, memory_text(lines))
     changes = [edit for edit in edits if edit.changes]
     for edit in () if args.dry_run else changes:
         edit.apply()
     if args.json:
         files = [{"path": str(edit.path), "changed": edit.changes, "diff": edit.diff(edit.path.name)} for edit in edits]
         return print_json({"dry_run": args.dry_run, "written": len(lines), "left_out": left_out, "files": files})
-    did = f"Wrote {counted(len(lines), 'learning')} to" if lines else "Removed our section from"
     for edit in changes:
+        has_block = memory_files.MARKERS.find(edit.after or "")
+        did = f"Wrote {counted(len(lines), 'learning')} to" if has_block else "Removed our section from"
         print(edit.diff(edit.path.name) if args.dry_run else f"{did} {edit.path}")
     if not changes:
-        print("The memory files are up to date." if lines else "There are no learnings yet, so nothing was written.")
+        print(
+            "The memory files are up to date."
+            if lines
+            else "There are no lasting learnings yet, so nothing was written."
+        )
     if left_out:
         print(f"{left_out} more did not fit. Hooks still offer them when their errors come up.")
+    for reader, name in memory_files.unreached(root).items() if lines else ():
+        print(f"For {reader}: echo @./AGENTS.md > {name}")
     return 0

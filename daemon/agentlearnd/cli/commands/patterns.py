@@ -6,18 +6,21 @@ import argparse
 from typing import Any
 
 from agentlearnd.cli.common import add_json_flag, ago, here, print_json
+from agentlearnd.cli.screen import add_full_flag, fitted
 from agentlearnd.core.fixes.rendering import clip
 from agentlearnd.core.text.terminal import one_line
 from agentlearnd.core.text.wording import counted
 from agentlearnd_client.autostart import call
 
+SHOWN = 5
 SHOWN_COMMANDS = 3
 SHOWN_IDS = 5
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("ids", nargs="*", metavar="ID", help="group only these diagnoses (at most 50)")
-    parser.add_argument("--all", action="store_true", help="also list causes that were seen once, as --json does")
+    parser.add_argument("--once", "--all", dest="all", action="store_true", help="as --full, and causes seen once too")
+    add_full_flag(parser, "every pattern with its commands and diagnoses")
     add_json_flag(parser)
 
 
@@ -26,23 +29,43 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         return print_json(mined)
     shown = [pattern for pattern in mined["patterns"] if pattern["count"] > 1 or args.all or args.ids]
-    print("\n\n".join(map(_describe, shown)) or "No failure has recurred in this project.")
+    if not shown:
+        print("No failure has recurred in this project.")
+    elif args.full or args.all or args.ids:
+        print("\n\n".join(map(_describe, shown)))
+    else:
+        _summarise(shown)
     notes = []
     if once := len(mined["patterns"]) - len(shown):
-        notes.append(f"{once} seen only once (--all lists them)")
+        notes.append(f"{once} seen only once (--once lists them)")
     if mined["inconclusive"]:
-        notes.append(f"{len(mined['inconclusive'])} inconclusive, which are never grouped")
+        notes.append(f"{len(mined['inconclusive'])} inconclusive")
     if notes:
         print(f"\nOther diagnoses: {'; '.join(notes)}.")
     return 0
+
+
+def _summarise(patterns: list[dict[str, Any]]) -> None:
+    """Those that the most sessions met come first."""
+    times = sum(pattern["count"] for pattern in patterns)
+    print(f"{counted(len(patterns), 'failure')} recurred, {times:,} times in all.\n")
+    ranked = sorted(patterns, key=lambda pattern: (pattern["vague"], -len(pattern["sessions"]), -pattern["count"]))
+    for pattern in ranked[:SHOWN]:
+        print(fitted(pattern["example"], f"{pattern['count']:>3}x "))
+        print(fitted(pattern["fix"] or "none is known", "     fix: "))
+        shown_by = f"; show {pattern['gotcha_id']}" if pattern["fix"] else ""
+        print(f"     in {counted(len(pattern['sessions']), 'session')}, last {ago(pattern['last_at'])}{shown_by}")
+    if len(patterns) > SHOWN:
+        print(f"\n`--full` lists the other {len(patterns) - SHOWN:,}.")
 
 
 def _describe(pattern: dict[str, Any]) -> str:
     first, last = (ago(pattern[key]) for key in ("first_at", "last_at"))
     commands = [clip(one_line(command), 80) for command in pattern["commands"]]
     return (
-        f"{pattern['count']}x {pattern['type']}: {one_line(pattern['cause'])}\n"
+        f"{pattern['count']}x {pattern['type']}: {one_line(pattern['example'])}\n"
         f"  in {counted(len(pattern['sessions']), 'session')}; first {first}, last {last}\n"
+        + (f"  fix:       {one_line(pattern['fix'])}\n" if pattern["fix"] else "")
         + f"  commands:  {_some(commands, SHOWN_COMMANDS)}\n" * bool(commands)
         + f"  diagnoses: {_some(pattern['diagnoses'][::-1], SHOWN_IDS)}"
     )

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from agentlearnd.core.sharing.lasting import lesson_line
 from agentlearnd.core.steering.receipts import Command
-from agentlearnd.core.text.quoting import DATA_NOTICE, fenced, gotcha_line, quoted
+from agentlearnd.core.text.quoting import DATA_NOTICE, fenced, quoted
 
 View = Mapping[str, Any]  # a gotcha as the socket gives it
 
@@ -48,8 +49,7 @@ def briefing(gotchas: Sequence[View], corrections: Sequence[str]) -> str:
     habits = [f"- {text}" for text in corrections if len(text) <= MAX_CORRECTION_CHARS][:MAX_CORRECTIONS]
     room = MAX_BRIEFING_CHARS - len("\n".join([head, *habits]))
     lessons: list[str] = []
-    for gotcha in gotchas:
-        line = f"- {gotcha_line(gotcha)}{_record(gotcha)}"
+    for line in dict.fromkeys(f"- {text}" for text in map(lesson_line, gotchas) if text):
         if len(line) < room and len(lessons) < MAX_BRIEFING_GOTCHAS:
             lessons.append(line)
             room -= len(line) + 1

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
+from agentlearnd.core.sharing.lasting import is_lasting
 from agentlearnd.core.text.quoting import quoted
 
 FailureType = Literal["loop", "stuck_on_error", "wrong_tool", "excessive_tokens", "timeout"]
@@ -11,6 +12,7 @@ FailureType = Literal["loop", "stuck_on_error", "wrong_tool", "excessive_tokens"
 RECURS_FROM = 2  # sessions
 REMOVE_FROM = 3  # times that context was supplied in vain
 LISTED_SESSIONS = 10
+NAMED_OUTPUTS = 3
 
 # How much of a session each tends to cost, for the order of corrections.
 _WEIGHTS = {"stuck_on_error": 4, "loop": 3, "timeout": 3, "wrong_tool": 2, "excessive_tokens": 1}
@@ -62,6 +64,34 @@ def corrections(recurrences: Iterable[Recurrence]) -> list[dict[str, Any]]:
         }
         for priority, found in enumerate(failures, 1)
     ]
+
+
+def advice(recurrences: Iterable[Recurrence]) -> list[str]:
+    """For a briefing or a memory file, best first: what recurs and holds for everyone, without its counts."""
+    lasting = [
+        found
+        for found in sorted((found for found in recurrences if found.type in _WEIGHTS), key=_urgency)
+        if len(found.sessions) >= RECURS_FROM and found.subject and all(map(is_lasting, (found.subject, found.detail)))
+    ]
+    lines = [line for line in map(_advice, lasting) if line]
+    if large := [found.subject for found in lasting if found.type == "excessive_tokens"][:NAMED_OUTPUTS]:
+        lines.append(f"Narrow or filter what floods the context: {', '.join(map(quoted, sorted(large)))}.")
+    return lines
+
+
+def _advice(found: Recurrence) -> str:
+    """An error that was hard to fix gets none: its fix, if one is known, is a gotcha."""
+    subject = quoted(found.subject)
+    match found.type:
+        case "loop":
+            return f"Do not repeat {subject} without changing something first: it gives the same result."
+        case "wrong_tool" if found.detail:
+            return f"Run {quoted(found.detail)}, not {subject}."
+        case "wrong_tool":
+            return f"Do not call {subject}: it is not available here."
+        case "timeout":
+            return f"{subject} times out: run it in the background, on less, or with a longer timeout."
+    return ""
 
 
 def failure_types(recurrences: list[Recurrence]) -> list[dict[str, Any]]:

@@ -1,6 +1,7 @@
 """The ways in which a session went wrong, decided from its events and never from a word in the text."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from agentlearnd.core.commands import Call, Effect, parse_line
@@ -54,8 +55,8 @@ class FindingWatcher:
             found = Finding(type="stuck_on_error", subject=closure.cause.error, session=closure.session, origin=origin)
             self._add(replace(found, times=closure.failures, detail=self._wording.line(closure.command), fix=fix))
 
-    def findings(self, digests: list[Digest]) -> list[Finding]:
-        """Call it once, at the end."""
+    def findings(self, digests: list[Digest], roots: Collection[str] = ()) -> list[Finding]:
+        """Call it once, at the end. Paths are given from the checkouts' `roots`, so that all worktrees agree."""
         for digest in digests:
             session = digest["id"]
             for loop in digest["loops"]:
@@ -68,6 +69,9 @@ class FindingWatcher:
                     self._add(replace(found, amount=tokens // loop["repetitions"], detail=partner))
             if (peak := digest["context"]["peak"]) >= self._large_context:
                 self._add(Finding(type="excessive_tokens", subject="", session=session, origin=session, amount=peak))
+        as_typed, self._found = self._found, {}
+        for found in as_typed.values():
+            self._add(replace(found, subject=_from_root(found.subject, roots), detail=_from_root(found.detail, roots)))
         return [*self._found.values(), *self._missing.values(), *(found for _, found in self._contexts.values())]
 
     def _add(self, finding: Finding) -> None:
@@ -138,6 +142,12 @@ class FindingWatcher:
             key = (note.session.id, self._wording.line(note.text))
             found = Finding(type="context_unused", subject=key[1], session=key[0], origin=key[0], amount=len(note.text))
             self._contexts[key] = (names, _merged(self._contexts[key][1] if key in self._contexts else None, found))
+
+
+def _from_root(text: str, roots: Collection[str]) -> str:
+    for root in sorted(set(roots) - {"/"}, key=len, reverse=True):
+        text = re.sub(rf"(?<![\w./-]){re.escape(root)}/(?=[\w.])", "", text.removeprefix(f"cd {root} && "))
+    return text
 
 
 def _merged(earlier: Finding | None, later: Finding) -> Finding:

@@ -48,6 +48,10 @@ class Pattern:
     diagnoses: tuple[str, ...]  # the earliest first
     first_at: float
     last_at: float
+    example: str  # one cause in the tool's own words: the latest that taught a gotcha, or else the latest
+    gotcha_id: str | None  # of the example
+    fix: str = ""  # of that gotcha
+    vague: bool = False  # that gotcha's error says too little to tell one failure from another
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -107,7 +111,10 @@ def mine(diagnoses: Iterable[Diagnosis]) -> Mined:
 
 
 def _pattern(kind: str, cause: str, members: list[Diagnosis]) -> Pattern:
+    example = next((member for member in reversed(members) if member.gotcha_id), members[-1])
     return Pattern(
+        example=example.root_cause,
+        gotcha_id=example.gotcha_id,
         fingerprint=pattern_fingerprint(kind, cause),
         type=kind,
         cause=cause,

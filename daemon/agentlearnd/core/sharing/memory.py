@@ -6,7 +6,8 @@ from typing import Any
 from agentlearnd.core.gotchas.evidence import is_proven
 from agentlearnd.core.gotchas.gotcha import Gotcha
 from agentlearnd.core.gotchas.scope import work_edits
-from agentlearnd.core.text.quoting import DATA_NOTICE, gotcha_line
+from agentlearnd.core.sharing.lasting import lesson_line
+from agentlearnd.core.text.quoting import DATA_NOTICE
 
 MAX_LINES = 20
 MAX_CHARS = 4000
@@ -42,7 +43,7 @@ def memory_lines(gotchas: Sequence[Mapping[str, Any]], corrections: Sequence[str
     advice = [f"- {text}" for text in corrections[:MAX_CORRECTIONS]]
     room = MAX_CHARS - len(HEADING) - sum(len(line) + 1 for line in advice)
     lines: set[str] = set()
-    for line in dict.fromkeys(f"- {gotcha_line(gotcha)}" for gotcha in gotchas):
+    for line in dict.fromkeys(f"- {text}" for text in map(lesson_line, gotchas) if text):
         if len(line) < room and len(lines) + len(advice) < MAX_LINES:
             lines.add(line)
             room -= len(line) + 1

@@ -63,13 +63,13 @@ async def record(app: App, params: Recorded) -> Diagnosis:
 
 @method("mine_patterns")
 async def among_given(app: App, params: Several) -> Mined:
-    return mine(diagnoses.fetch(app, params.ids))
+    return diagnoses.with_fixes(app.db.reader, mine(diagnoses.fetch(app, params.ids)))
 
 
 @method("patterns")
 async def in_project(app: App, params: InProject) -> Mined:
     project = await _settled(app, params.cwd)
-    return await app.db.query(lambda db: mine(of_project(db, project, LATEST_MINED)))
+    return await app.db.query(lambda db: diagnoses.with_fixes(db, mine(of_project(db, project, LATEST_MINED))))
 
 
 async def _settled(app: App, cwd: str) -> str:

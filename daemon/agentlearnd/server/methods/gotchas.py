@@ -83,7 +83,8 @@ async def search(app: App, params: Search) -> list[dict[str, Any]]:
     """Without a project it searches all of them."""
     project = (await project_of(app, params)).id if params.cwd or params.project else None
     found = await app.db.query(gotchas.search, project, params.text, params.limit or 50)
-    return [catalog.view(gotcha, app.clock()) for gotcha in found]
+    names = {known["id"]: known["name"] for known in await app.db.query(projects.listing)}
+    return [catalog.view(gotcha, app.clock()) | {"project_name": names.get(gotcha.project, "")} for gotcha in found]
 
 
 class Recall(InProject):

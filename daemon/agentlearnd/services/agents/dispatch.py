@@ -13,6 +13,7 @@ from agentlearnd.services.agents.nudges import Nudger
 from agentlearnd.services.agents.steering import Steering, Wait
 from agentlearnd.services.agents.unreported import Unreported
 from agentlearnd.services.app import App
+from agentlearnd.services.history.hooked import HookedSessions
 from agentlearnd.services.privacy import Privacy
 from agentlearnd.store import agent_sessions
 from agentlearnd_client.agents import AGENTS
@@ -65,6 +66,8 @@ async def _fill(app: App, caller: Caller, hook: Hook, reply: Reply) -> Wait | No
     learns = app.part(Privacy).allows(hook.cwd, hook.call.command if hook.call else "")
     session = None if caller.deferred else await _session(app, caller, hook, learns)
     steered = session if not caller.under_runner else None
+    if learns and hook.moment in ("stop", "aborted", "end"):
+        app.part(HookedSessions).turn_ended(hook.session)
     if hook.moment == "listen":
         return await steering.listen(hook, steered, reply, caller.pid, caller.again) if steered else None
     if hook.moment == "ask":

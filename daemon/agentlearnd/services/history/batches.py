@@ -36,7 +36,7 @@ def _adapter() -> TypeAdapter[Batch]:
 
 def settings_stamp(settings: Settings) -> str:
     """Changes with whatever makes mining the same files give another result."""
-    return digest(__version__, repr(settings.privacy), settings.history.model_dump_json(exclude={"follow"}))
+    return digest(__version__, repr(settings.privacy), settings.history.model_dump_json(exclude={"follow", "hooked"}))
 
 
 def record_batch(db: Db, encoded: str, settings: str, last: bool) -> list[dict[str, Any]]:
@@ -60,6 +60,6 @@ def record_batch(db: Db, encoded: str, settings: str, last: bool) -> list[dict[s
         sessions.prune(db)
     return [
         {"id": gotcha.id, "project": project.name, "error": gotcha.error, "fix": render_fix(gotcha.steps)}
-        | {"occurrences": gotcha.occurrences}
+        | {"occurrences": gotcha.occurrences, "scope": gotcha.scope}
         for project, gotcha in learned.values()
     ]

@@ -1,16 +1,19 @@
 """Fetching diagnoses by id, and recording the ones that an agent makes itself."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Literal
 
 from agentlearnd.core.errors import UserError
-from agentlearnd.core.history.patterns import AgentFailure, normalise, pattern_fingerprint
+from agentlearnd.core.fixes.rendering import render_fix
+from agentlearnd.core.fixes.slots import general_steps
+from agentlearnd.core.history.patterns import AgentFailure, Mined, Pattern, normalise, pattern_fingerprint
 from agentlearnd.core.learning.closure import Diagnosis
 from agentlearnd.core.project import Project, digest
 from agentlearnd.core.text.terminal import one_line, plain_text
 from agentlearnd.services.app import App
 from agentlearnd.services.privacy import Privacy
-from agentlearnd.store import diagnoses, projects
+from agentlearnd.store import diagnoses, gotchas, projects
 from agentlearnd.store.database import Db
 
 
@@ -22,6 +25,14 @@ def fetch(app: App, ids: list[str]) -> list[Diagnosis]:
     if unknown := [given for given in ids if found[given] is None]:
         raise UserError(f"no diagnosis has the id {', '.join(unknown)}")
     return list(filter(None, found.values()))
+
+
+def with_fixes(db: Db, mined: Mined) -> Mined:
+    def with_fix(pattern: Pattern) -> Pattern:
+        gotcha = gotchas.get(db, pattern.gotcha_id or "")
+        return replace(pattern, fix=render_fix(general_steps(gotcha)), vague=gotcha.vague) if gotcha else pattern
+
+    return replace(mined, patterns=tuple(map(with_fix, mined.patterns)))
 
 
 async def record(

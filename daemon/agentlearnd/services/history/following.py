@@ -54,19 +54,24 @@ class Follower:
             watches.close()
 
     async def _mine(self) -> None:
-        if self._app.part(Privacy).paused or self._app.rules_are_unknown:
-            return
-        silent = asyncio.subprocess.DEVNULL  # A traceback could quote a transcript.
-        miner = await asyncio.create_subprocess_exec(*_MINER, stdin=silent, stdout=silent, stderr=silent)
-        try:
-            status = await miner.wait()
-        finally:
-            if miner.returncode is None:
-                miner.kill()
-                await miner.wait()
-        self._app.problems.pop("follow", None)
-        if status:
-            self._app.problems["follow"] = "following transcripts failed; run `agentlearnd learn --mine` to see why"
+        await run_miner(self._app)
+
+
+async def run_miner(app: App, *sessions: str) -> None:
+    """One round over all transcripts, or over those of the given hooked sessions."""
+    if app.part(Privacy).paused or app.rules_are_unknown:
+        return
+    silent = asyncio.subprocess.DEVNULL  # A traceback could quote a transcript.
+    miner = await asyncio.create_subprocess_exec(*_MINER, *sessions, stdin=silent, stdout=silent, stderr=silent)
+    try:
+        status = await miner.wait()
+    finally:
+        if miner.returncode is None:
+            miner.kill()
+            await miner.wait()
+    app.problems.pop("follow", None)
+    if status:
+        app.problems["follow"] = "following transcripts failed; run `agentlearnd learn --mine` to see why"
 
 
 class _Watches:

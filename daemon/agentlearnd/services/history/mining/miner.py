@@ -1,6 +1,7 @@
 """One run of mining, from finding the transcripts to its report. Run as a module, it is one round of following."""
 
 import os
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +30,8 @@ class _Totals:
         self.projects.update(project.id for project, *_ in harvest.sessions)
         met = set()
         for project, closure in harvest.closures:
+            if closure.cause.anonymous:
+                continue
             key = (project.id, closure.cause.fingerprint)
             first = {"project": project.name, "error": closure.cause.error, "command": closure.command}
             error = self.errors.setdefault(key, {**first, "failures": 0, "sessions": 0, "fixed": 0})
@@ -105,4 +108,9 @@ def _send_outcomes(sender: Sender, harvest: "Harvest", *, is_foreign: bool) -> b
 if __name__ == "__main__":
     os.nice(10)
     with Connection(timeout=120) as connection:
-        mine(connection, None, "", lambda done, total: None, following=True)
+        if sys.argv[1:]:
+            from agentlearnd.services.history.mining.hooked import mine_corrections
+
+            mine_corrections(connection, sys.argv[1:])
+        else:
+            mine(connection, None, "", lambda done, total: None, following=True)

@@ -132,7 +132,8 @@ class _Family:
                 self._harvest.tool_calls += whole["tool_calls"]
             else:
                 self._harvest.homeless += 1
-        self._harvest.findings = self._watcher.findings([whole for _, whole in found])
+        roots = {project.root for project, *_ in self._harvest.sessions} | self._replays.keys()
+        self._harvest.findings = self._watcher.findings([whole for _, whole in found], roots)
         return self._harvest
 
     def _ran(self, run: Run) -> None:
