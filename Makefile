@@ -2,8 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --dist worksteal
 
-.PHONY: run test integration yardsticks test-all field logs lint lint-workflow bench vscode demo constraints
-.PHONY: tools conda-tools npm-tools
+.PHONY: commands run test integration yardsticks test-all field logs lint lint-workflow bench vscode demo constraints
+.PHONY: commands tools conda-tools npm-tools
 
 run: .venv/.run
 	@$(BIN)/agentlearnd shell
@@ -38,6 +38,10 @@ lint: .venv/.dev
 lint-workflow:
 	bash .ci/install-actionlint.sh
 	.tools/actionlint/bin/actionlint
+
+# The reference page of commands. A test fails when it is stale.
+commands: .venv/.dev
+	$(BIN)/python -m agentlearnd.cli.reference > docs/reference/commands.md
 
 bench: .venv/.dev
 	$(BIN)/python -m bench $(ONLY)

@@ -6,6 +6,7 @@ import sys
 from agentlearnd_client import system
 
 NAME = "agentlearnd"
+ALIAS = "ald"  # which `setup` offers
 SOCKET_NAME = "agentlearnd.sock"
 LOCK_NAME = "agentlearnd.lock"
 

@@ -1,8 +1,10 @@
+import json
+
 import pytest
 
 from agentlearnd.workspace.memory_files import MARKERS
 from tests.support.transcripts import ClaudeSession
-from tests.support.user import write_files
+from tests.support.user import wait_for, write_files
 
 MISSING = "ModuleNotFoundError: No module named 'yaml'\n"
 
@@ -67,8 +69,32 @@ def test_a_mined_correction_is_shown_at_once_and_written_when_it_recurs(served):
         for _ in range(3):
             session.call("Grep", {"pattern": "zebra"}, "No matches")
         served.cli("learn", "--mine", session.write(served.base / "transcripts"), check=True)
-        shown = served.cli("learn", cwd=root).stdout
+        shown = served.cli("memory", "--full", cwd=root).stdout
         assert "zebra" in shown and ("(seen once)" in shown) != recurs
         served.cli("learn", "--apply", cwd=root, check=True)
         assert (root / "AGENTS.md").exists() == recurs
     assert "zebra" in (root / "AGENTS.md").read_text()
+
+
+def test_each_agent_is_reached_once_or_told_how(served, root):
+    (root / "GEMINI.md").unlink()
+    write_files(root, {"CLAUDE.md": "Write `@AGENTS.md` to import it.\n"})
+    assert "> GEMINI.md" in served.cli("learn", "--apply", cwd=root).stdout
+    assert "pyyaml" in (root / "CLAUDE.md").read_text()
+    write_files(root, {"GEMINI.md": "@./AGENTS.md\n"})
+    assert "GEMINI.md" not in served.cli("learn", "--apply", cwd=root).stdout
+    assert (root / "GEMINI.md").read_text() == "@./AGENTS.md\n"
+
+
+def test_a_hooked_session_gives_its_corrections_and_no_other_is_read(served):
+    root = served.project()
+    hooked, earlier = ClaudeSession(root), ClaudeSession(root)
+    for session, pattern in ((hooked, "zebra"), (earlier, "yak")):
+        for _ in range(3):
+            session.call("Grep", {"pattern": pattern}, "No matches")
+        session.write(served.home / ".claude/projects/app")
+    payload = {"hook_event_name": "Stop", "session_id": hooked.id, "cwd": str(root)}
+    served.cli("hook", "claude-code", input=json.dumps(payload))
+    wait_for(lambda: served.call("corrections", cwd=root)["corrections"], timeout=90)
+    assert [found["subject"] for found in served.call("corrections", cwd=root)["corrections"]] == ["Grep zebra"]
+    assert served.cli("digest", served.home / ".claude").stdout.startswith("2 sessions\n  calls      6,")

@@ -10,7 +10,7 @@ def test_recurring_failures_are_listed_and_the_rest_counted(served):
     mined = served.cli_json("patterns", cwd=root)
     assert ([pattern["count"] for pattern in mined["patterns"]], len(mined["inconclusive"])) == ([2, 1], 1)
     shown = served.cli("patterns", cwd=root).stdout
-    assert "cannot lock <path>\n  in 2 sessions" in shown and "yaml" not in shown
+    assert "cannot lock /var/b/deploy.lock\n     fix: make unlock\n     in 2 sessions" in shown and "yaml" not in shown
     assert "1 seen only once" in shown and "1 inconclusive" in shown
     assert "yaml" in served.cli("patterns", *mined["patterns"][1]["diagnoses"]).stdout
     refused = served.cli("patterns", "nope")

@@ -4,10 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentlearnd.core.fixes.steps import PatchStep, RunStep
+from agentlearnd.core.fixes.steps import PatchStep, RerunStep, RunStep
 from agentlearnd.core.gotchas.gotcha import DAY, Gotcha
+from agentlearnd.core.sharing.lasting import is_lasting, lesson_line
 from agentlearnd.core.sharing.memory import MAX_CHARS, MAX_LINES, learnings, memory_lines, memory_text
 from agentlearnd.core.text.quoting import quoted
+from agentlearnd.services.gotchas.catalog import view as shown
 from agentlearnd.workspace.memory_files import MARKERS, with_block
 
 NOW = 1000 * DAY
@@ -49,7 +51,7 @@ def test_one_failure_gives_only_its_best_fix():
 
 
 def view(number, error="e"):
-    return {"command": "make", "error": f"{error}{number}", "fix": "make deps"}
+    return shown(replace(PROVEN, command="make", error=f"{error}{number}"), NOW)
 
 
 @given(st.permutations([view(number) for number in range(6)]))
@@ -71,8 +73,40 @@ HOSTILE = st.lists(
 
 @given(HOSTILE, HOSTILE, HOSTILE)
 def test_captured_text_stays_on_its_line_and_inside_the_block(error, fix, advice):
-    body = memory_text(memory_lines([{"command": fix, "error": error, "fix": fix}], [f"Avoid {quoted(advice)}."]))
+    body = memory_text(
+        memory_lines([view(0) | {"command": fix, "error": error, "fix": fix}], [f"Avoid {quoted(advice)}."])
+    )
     written = with_block("before\n", body) + "after\n"
     assert [written.count(text) for text in (MARKERS.start, MARKERS.end, "```", "\x1b")] == [1, 1, 0, 0]
     assert [line[:2] for line in written.splitlines()[-4:]] == ["- ", "- ", "<!", "af"]
     assert with_block(written, "") == "before\n\nafter\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "error", "fix", "said"),
+    [
+        ("make", "lock file is stale; run `make lock`", "make lock", None),
+        ("make", "no such folder", "make", None),
+        ("make", "no compiler", "ln -s /home/ann/cc bin/cc", None),
+        ("make", "no header", "cc -I/opt/ann/include a.c", None),
+        ("make", "no log", "make quiet >/dev/null", ["make", "no log", "make quiet >/dev/null"]),
+        ("make", "/home/ann/x.toml: untrusted", "mise trust", ["make", "<path>: untrusted", "mise trust"]),
+        ("make", "src/a.c:4:2: no db.h", "make gen", ["make", "src/a.c: no db.h", "make gen"]),
+        ("up", "no https://a.io/b", "curl -O https://a.io/b", ["up", "no https://a.io/b", "curl -O https://a.io/b"]),
+        (
+            "git push origin ann/x",
+            "rejected: ann/x",
+            "git rebase origin/main",
+            ["git push origin <branch>", "rejected: <branch>", "git rebase origin/main"],
+        ),
+        ("gh pr diff 12 -s", "bad -s", "gh pr diff 12", ["gh pr diff <number> -s", "bad -s", "gh pr diff <number>"]),
+    ],
+)
+def test_a_line_holds_only_what_lasts(command, error, fix, said):
+    line = lesson_line(shown(replace(PROVEN, command=command, error=error, steps=(RerunStep(command=fix),)), NOW))
+    assert line == ("If `{}` fails with `{}`, the fix is `{}`".format(*said) if said else "")
+
+
+def test_a_call_that_names_one_place_or_time_gives_no_advice():
+    passing = ["Read /home/ann/a.py", "git diff origin/fix-it", "gh api pulls/141", "git show 3fa9c21", "cat a…"]
+    assert list(filter(is_lasting, [*passing, "Read src/a.py", "make e2e"])) == ["Read src/a.py", "make e2e"]

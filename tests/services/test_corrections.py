@@ -76,7 +76,18 @@ async def test_each_type_recurs_from_its_second_session(app, mine, kind, behave,
     assert (twice["confidence"], twice["recurring"], set(twice["sessions"])) == (0.75, True, {first.id, second.id})
     assert [word for word in words if word not in twice["correction"]] == []
     assert (summary["type"], summary["frequency"]) == (kind, twice["frequency"])
-    assert corrections.recurring(app.db.reader, PROJECT) == [twice["correction"]]
+    advice = corrections.recurring(app.db.reader, PROJECT)
+    assert len(advice) == (kind != "stuck_on_error" and bool(twice["subject"]))
+    assert all(twice["subject"] in line and "sessions" not in line for line in advice)
+
+
+async def test_a_large_file_is_one_correction_for_all_worktrees(app, mine, user):
+    root = user.project()
+    user.git(root, "worktree", "add", "-q", root / "tree")
+    for folder in (root, root / "tree"):
+        await mine(ClaudeSession(folder).call("Read", {"file_path": f"{folder}/src/big.py"}, "x" * 40_000))
+    (advice,) = corrections.recurring(app.db.reader, identify(str(root)).id)
+    assert advice.endswith(": `Read src/big.py`.")
 
 
 async def test_words_and_ordinary_work_are_no_failure(mine):

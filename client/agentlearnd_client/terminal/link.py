@@ -9,6 +9,7 @@ import time
 from agentlearnd_client import places, wire
 from agentlearnd_client.autostart import start_daemon
 from agentlearnd_client.connection import connect
+from agentlearnd_client.places import ALIAS, NAME
 from agentlearnd_client.terminal.hint import Hint, patience
 from agentlearnd_client.terminal.questions import Question, Questions
 from agentlearnd_client.terminal.session import detach
@@ -69,7 +70,7 @@ class Link:
         while self._socket and select.select([self._socket], [], [], 0)[0]:
             self._receive()  # The daemon may have gone since the last `wait`.
         # `agentlearnd stop` and `status` must not bring the daemon back.
-        may_start = "agentlearnd" not in map(os.path.basename, str(report["command"]).split())
+        may_start = {NAME, ALIAS}.isdisjoint(map(os.path.basename, str(report["command"]).split()))
         if not self._connect() and may_start:
             self._start()
         self._look_after_daemon()

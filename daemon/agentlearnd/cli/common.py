@@ -44,6 +44,23 @@ def add_json_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
+def add_all_projects_flag(parser: argparse.ArgumentParser, *older_names: str) -> None:
+    parser.add_argument(
+        "--all-projects", *older_names, dest="all", action="store_true", help="every project, not only this one"
+    )
+
+
+def next_step() -> str:
+    """For an empty list."""
+    from agentlearnd.services.setup.ledger import Ledger
+
+    if hooked_session():
+        return "This terminal is learning: work as usual, and fix what fails."
+    if Ledger.path().exists():
+        return "Open a new terminal and work as usual; `agentlearnd doctor` checks the hooks."
+    return "Work in `agentlearnd shell`, or run `agentlearnd setup`."
+
+
 def print_json(value: object) -> int:
     import json
 

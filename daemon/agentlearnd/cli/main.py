@@ -6,23 +6,28 @@ import os
 import sys
 from importlib import import_module
 
-from agentlearnd.cli.commands import COMMANDS, GROUPS
+from agentlearnd.cli.commands import COMMANDS, EVERYDAY, GROUPS, SYNONYMS
 from agentlearnd.core.errors import UserError
 from agentlearnd_client import __version__
 from agentlearnd_client.connection import DaemonError
 
 
-def overview() -> str:
+def overview(everything: bool) -> str:
     lines = ["usage: agentlearnd COMMAND [options]", ""]
     lines.append("Learns what fixed a failing command, and says so when the failure returns.")
-    for title, commands in GROUPS.items():
+    everyday = {"Everyday commands": {name: COMMANDS[name] for name in EVERYDAY if name in COMMANDS}}
+    for title, commands in (GROUPS if everything else everyday).items():
         lines += ["", f"{title}:", *(f"  {name:<12} {summary}" for name, summary in commands.items())]
-    return "\n".join([*lines, "", "Try `agentlearnd shell` first. `agentlearnd COMMAND --help` describes each."])
+    lines += ["", "Try `agentlearnd shell` first. `agentlearnd COMMAND --help` describes each."]
+    if not everything:
+        lines.append("`agentlearnd help all` lists the rest: sharing, steering agents, the daemon.")
+    return "\n".join(lines)
 
 
 def command_parser(name: str) -> argparse.ArgumentParser:
     """Import one command's module, and no other: start-up time is paid at every call."""
-    module = import_module(f"agentlearnd.cli.commands.{name}{'_' * (name == 'import')}")
+    module_name = "import_" if name == "import" else SYNONYMS.get(name, name)
+    module = import_module(f"agentlearnd.cli.commands.{module_name}")
     parser = argparse.ArgumentParser(
         prog=f"agentlearnd {name}", description=module.__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -35,10 +40,11 @@ def main() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Captured text need not fit the terminal's encoding.
     name, *rest = sys.argv[1:] or ["--help"]
-    if name == "help" and rest:
+    everything = rest in (["all"], ["--all"], ["-a"])
+    if name == "help" and rest and not everything:
         name, rest = rest[0], ["--help"]
     if name in ("-h", "--help", "help", "--version"):
-        print(f"agentlearnd {__version__}" if name == "--version" else overview())
+        print(f"agentlearnd {__version__}" if name == "--version" else overview(everything))
         return 0
     if name not in COMMANDS:
         return _unknown(name)

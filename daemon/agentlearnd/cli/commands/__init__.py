@@ -11,7 +11,8 @@ GROUPS = {
         "completions": "print tab completions for a shell",
     },
     "What was learned": {
-        "gotchas": "list this project's failures and their fixes",
+        "list": "list this project's failures and their fixes",
+        "gotchas": "the same as `list`",
         "show": "show one gotcha with its evidence",
         "search": "search gotchas by text",
         "why": "say what was made of the last failure here",
@@ -25,7 +26,9 @@ GROUPS = {
         "ui": "open the dashboard",
     },
     "Coding agents": {
-        "learn": "list learnings, write them to AGENTS.md, or mine transcripts",
+        "mine": "learn from your agents' past transcripts",
+        "memory": "show what agents should know, or write it to AGENTS.md",
+        "learn": "the same as `memory`",
         "digest": "statistics and loops from transcripts",
         "patterns": "failures that recur",
         "analyze": "ask where a session wasted tokens",
@@ -45,6 +48,9 @@ GROUPS = {
         "unpause": "start again",
         "stop": "stop it",
         "serve": "run it in the foreground",
+        "version": "print the version",
     },
 }
 COMMANDS = {name: summary for commands in GROUPS.values() for name, summary in commands.items()}
+EVERYDAY = ("shell", "setup", "list", "search", "why", "fix", "wrong", "recipe", "mine", "memory", "doctor")
+SYNONYMS = {"list": "gotchas", "memory": "learn"}

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from agentlearnd.cli.agent import sending, showing
-from agentlearnd.cli.common import add_json_flag
+from agentlearnd.cli.common import add_all_projects_flag, add_json_flag
 from agentlearnd.cli.listing import count
 from agentlearnd.harnesses import NAMES
 
@@ -55,7 +55,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     _add_delivery_flags(start, launches=True)
 
     listing = add("list", showing.list_sessions, "show sessions, their state and open decisions")
-    listing.add_argument("--all", action="store_true", help="of every project")
+    add_all_projects_flag(listing, "--all")
 
     for kind, (text, summary) in MESSAGES.items():
         message = add(kind, sending.send, summary, f"(SESSION | --project) {text}")

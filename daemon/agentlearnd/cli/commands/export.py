@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from agentlearnd.cli.common import here
+from agentlearnd.cli.common import add_all_projects_flag, here
 from agentlearnd.core.text.wording import counted
 from agentlearnd.workspace.files import write_atomically
 from agentlearnd_client.autostart import connect_or_start
@@ -17,7 +17,7 @@ from agentlearnd_client.autostart import connect_or_start
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", default="-", metavar="FILE", help="where to write (default: stdout)")
-    parser.add_argument("--all", action="store_true", help="every project, not only this one")
+    add_all_projects_flag(parser, "--all")
     parser.add_argument("--json", action="store_true", help="changes nothing: an export is always JSON Lines")
 
 

@@ -3,13 +3,14 @@
 import argparse
 from typing import Any
 
-from agentlearnd.cli.common import add_json_flag, ago, here, print_json
+from agentlearnd.cli.common import add_all_projects_flag, add_json_flag, ago, here, next_step, print_json
 from agentlearnd.cli.listing import count, print_gotchas
 from agentlearnd.core.text.terminal import one_line
 from agentlearnd.core.text.wording import counted
 from agentlearnd_client.autostart import call
 
 SHOWN = 30
+HEAD_START = "`agentlearnd mine` learns from your agents' past transcripts."
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,10 +19,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--unfixed", action="store_true", help="list flaky and never-fixed failures instead")
     parser.add_argument("--failures", action="store_true", help="list every stored failure instead, with its id")
     parser.add_argument("--limit", type=count, metavar="N", help=f"at most N (default: {SHOWN}, or all with --json)")
+    add_all_projects_flag(parser)
     add_json_flag(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.all:
+        if args.failures or args.unfixed:
+            args.usage_error("--all-projects cannot be combined with --failures or --unfixed")
+        return _of_all_projects(args)
     if args.failures:
         return _failures(args)
     if args.unfixed:
@@ -35,12 +41,32 @@ def run(args: argparse.Namespace) -> int:
     if found:
         print_gotchas(found[:limit])
     elif not hidden:
-        print("Nothing is known here yet. Fix a failing command in `agentlearnd shell`, or use `agentlearnd add`.")
+        print(f"Nothing is known here yet.\n{next_step()}\n{HEAD_START}")
     if len(found) > limit:
         print("\nThere are more: raise --limit, or use `agentlearnd search TEXT`.")
     if hidden:
         gap = "\n" if found else ""
         print(f"{gap}{counted(hidden, 'one-off')} hidden: `--one-offs` lists them, and `search` finds them.")
+    return 0
+
+
+def _of_all_projects(args: argparse.Namespace) -> int:
+    """The project that was used last comes first."""
+    limit = SHOWN if args.limit is None and not args.json else args.limit
+    wanted = {"archived": args.archived, "one_offs": args.one_offs or args.archived or args.json}
+    found: list[dict[str, Any]] = []
+    for project in call("projects"):
+        if project["gotchas"] and (limit is None or len(found) <= limit):
+            listed = call("gotchas", project=project["id"], limit=None if limit is None else limit + 1, **wanted)
+            found += [gotcha | {"project_name": project["name"]} for gotcha in listed]
+    if args.json:
+        return print_json(found[:limit])
+    if not found:
+        print(f"Nothing is known in any project yet.\n{next_step()}\n{HEAD_START}")
+        return 0
+    print_gotchas(found[:limit])
+    if limit is not None and len(found) > limit:
+        print("\nThere are more: raise --limit, or use `agentlearnd search --all-projects TEXT`.")
     return 0
 
 

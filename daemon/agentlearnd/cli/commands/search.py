@@ -1,15 +1,19 @@
-"""Search errors, fixes and commands. Every word must occur, whole or as the start of a word."""
+"""Search errors, fixes and commands.
+
+Every word must occur, whole or as the start of a word. Plain words for a fault count
+too: "port in use" finds EADDRINUSE.
+"""
 
 import argparse
 
-from agentlearnd.cli.common import add_json_flag, here, print_json
+from agentlearnd.cli.common import add_all_projects_flag, add_json_flag, here, print_json
 from agentlearnd.cli.listing import count, print_gotchas
 from agentlearnd_client.autostart import call
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", nargs="+", metavar="TEXT")
-    parser.add_argument("--all", action="store_true", help="search every project")
+    add_all_projects_flag(parser, "--all")
     parser.add_argument("--limit", type=count, default=30, metavar="N", help="at most N (default: 30)")
     add_json_flag(parser)
 
@@ -21,5 +25,5 @@ def run(args: argparse.Namespace) -> int:
     if found:
         print_gotchas(found)
     else:
-        print("No gotcha matches." + ("" if args.all else " `--all` searches every project."))
+        print("No gotcha matches." + ("" if args.all else " `--all-projects` searches every project."))
     return 0

@@ -8,6 +8,7 @@ import argparse
 import os
 
 from agentlearnd.cli.completions import completion_script
+from agentlearnd.cli.offers import choose_alias, offer_mining
 from agentlearnd.cli.plans import add_plan_flags, carry_out
 from agentlearnd.harnesses.installing import installer
 from agentlearnd.services.setup import service, shells
@@ -17,7 +18,7 @@ from agentlearnd.services.setup.requirements import too_old
 from agentlearnd.services.setup.shell_init import SHELLS
 from agentlearnd.services.setup.targets import present_agents
 from agentlearnd_client.autostart import stop_older_daemon
-from agentlearnd_client.places import private_home
+from agentlearnd_client.places import ALIAS, private_home
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,6 +38,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="--no-mcp does not register the MCP server with your agents; it is remembered",
     )
     parser.add_argument("--no-systemd", action="store_true", help="leave systemd alone; hooks then start the daemon")
+    parser.add_argument(
+        "--alias", action=argparse.BooleanOptionalAction, help=f"add `{ALIAS}` as a short alias; it is remembered"
+    )
+    parser.add_argument(
+        "--mine",
+        action=argparse.BooleanOptionalAction,
+        help="end by learning from your agents' past transcripts; without either flag, a terminal is asked once",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -45,6 +54,8 @@ def run(args: argparse.Namespace) -> int:
     ledger.relay = ledger.relay if args.relay is None else args.relay
     ledger.mcp = ledger.mcp if args.mcp is None else args.mcp
     shell_names = args.shell or shells.users_shells()
+    if shell_names:
+        choose_alias(ledger, args)
     agents = [] if args.no_agents else present_agents()
     units = None if args.no_systemd else service.unit_folder()
     plan = plan_setup(ledger, setup_targets(ledger, shell_names, agents, units, completion_script))
@@ -71,4 +82,5 @@ def run(args: argparse.Namespace) -> int:
             if shell_names and len(old_shells) == len(shell_names):
                 done = "No terminal will learn until you have a newer shell"
             print(f"{done}; `agentlearnd doctor` checks it all.")
+            return offer_mining(ledger, args)
     return 0 if succeeded else 1

@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from agentlearnd.cli.common import add_json_flag, console, here, print_json
+from agentlearnd.cli.common import add_all_projects_flag, add_json_flag, console, here, next_step, print_json
 from agentlearnd.core.text.wording import duration
 from agentlearnd_client.autostart import call
 
@@ -17,7 +17,7 @@ _COLUMNS = {
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--all", action="store_true", help="every project, not only this one")
+    add_all_projects_flag(parser, "--all")
     parser.add_argument("--weeks", type=int, default=12, metavar="N", help="how far back to go (default: 12)")
     add_json_flag(parser)
 
@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         return print_json(stats)
     if not stats["weeks"]:
-        print("No failures seen in these weeks. Work in `agentlearnd shell`, or run `agentlearnd setup`.")
+        print(f"No failures seen in these weeks.\n{next_step()}")
         return 0
     from rich import box
     from rich.table import Table

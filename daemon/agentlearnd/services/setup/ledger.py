@@ -41,6 +41,8 @@ class Ledger(BaseModel):
     folders: list[Path] = []  # that we created
     relay: bool = True
     mcp: bool = True
+    alias: bool | None = None  # None until the user has chosen
+    offered_mining: bool = False
 
     @staticmethod
     def path() -> Path:

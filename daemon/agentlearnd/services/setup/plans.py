@@ -69,7 +69,9 @@ def setup_targets(
 ) -> list[Target]:
     targets = []
     for shell in shell_names:
-        targets += [shells.rc_target(shell, path, ledger.relay) for path in shells.start_files(shell)]
+        targets += [
+            shells.rc_target(shell, path, ledger.relay, bool(ledger.alias)) for path in shells.start_files(shell)
+        ]
         targets.append(_completions_target(shell, shells.completions_file(shell), partial(completions, shell)))
     for agent in agents:
         targets += [agent_target(agent), *(mcp_targets(agent) if ledger.mcp else ())]

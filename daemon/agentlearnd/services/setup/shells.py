@@ -66,9 +66,9 @@ def completions_file(shell: str) -> Path:
     return Path(places.data_dir()) / "completions" / ("_agentlearnd" if shell == "zsh" else "agentlearnd.bash")
 
 
-def rc_target(shell: str, path: Path, relay: bool = True) -> Target:
+def rc_target(shell: str, path: Path, relay: bool = True, alias: bool = False) -> Target:
     title = "bash login hook" if path.name in BASH_PROFILES else f"{shell} hook"
-    return Target("shell", shell, title, path, partial(_with_block, shell, relay), without_block)
+    return Target("shell", shell, title, path, partial(_with_block, shell, relay, alias), without_block)
 
 
 def code_above_block(text: str) -> int | None:
@@ -83,9 +83,11 @@ def without_block(text: str) -> str:
     return text[: span[0]] + text[span[1] :] if span else text
 
 
-def _with_block(shell: str, relay: bool, text: str | None) -> str:
+def _with_block(shell: str, relay: bool, alias: bool, text: str | None) -> str:
     text = text or ""
     lines = f"{init_text(shell, relay=relay).rstrip()}\n{_completion_lines(shell)}".strip().split("\n")
+    if alias:
+        lines.append(_alias_line(shell))
     newline = "\r\n" if line_end(text) == "\r\n" else "\n"
     if newline == "\r\n":  # To a shell the CR would be part of a line's last word.
         lines = [f"{line} #" for line in lines]
@@ -95,6 +97,17 @@ def _with_block(shell: str, relay: bool, text: str | None) -> str:
     text = without_block(text)
     top = header.end() if (header := _HEADER.match(text)) else 0
     return text[:top] + block + text[top:]
+
+
+def _alias_line(shell: str) -> str:
+    """It gives way to a program, function or alias of that name."""
+    name = places.ALIAS
+    if shell == "fish":
+        return f"if status is-interactive; and not type -q {name}; alias {name} agentlearnd; end"
+    completes = (
+        f' [ -z "${{BASH_VERSION-}}" ] || complete -o default -F _agentlearnd {name};' if shell == "bash" else ""
+    )
+    return f"if ! command -v {name} >/dev/null; then alias {name}=agentlearnd;{completes} fi"
 
 
 def _completion_lines(shell: str) -> str:

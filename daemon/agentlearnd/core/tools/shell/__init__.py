@@ -68,11 +68,11 @@ _READERS = (
         "objdump readelf otool readlink realpath basename dirname sort uniq cut tr column paste fold rev seq yes sed "
         "tee zcat md5sum sha1sum sha256sum base64 command getent getfacl namei dmesg journalctl tput stty tty perldoc "
         "pydoc ri apt-cache apt-file dpkg-query lsb_release fc-list open xdg-open pbcopy xclip tmux screen dirs shopt "
-        "setopt trap agentlearnd",
+        "setopt trap agentlearnd ald",
         Role.LOOKER | Role.FILTER,
     ),
     Tool("jq yq awk gawk", Role.QUERY | Role.FILTER),
-    Tool("agentlearnd", Role.ALWAYS_INSTALLED),
+    Tool("agentlearnd ald", Role.ALWAYS_INSTALLED),
     Tool("xargs ts pv", Role.FILTER),
     Tool("curl http xh journalctl dmesg jq yq", Role.FETCHER),
     Tool("curl http ping dig nslookup nc pkg-config identify ffprobe", Role.QUERY),
