@@ -27,7 +27,9 @@ def mine(app, tmp_path):
             tally, path = Tally(), session.write(tmp_path)
             (family,) = families(find_sources(str(path), tally)).values()
             harvest = Replayer(Settings(), "", following=False, pauses=[]).harvest(family, tally)
-            await app.db.write(record_batch, orjson.dumps(harvest).decode(), "", True)
+            closures = [(project, closure, False) for project, closure in harvest.closures]
+            batch = {"closures": closures, "sessions": harvest.sessions, "findings": harvest.findings}
+            await app.db.write(record_batch, orjson.dumps(batch).decode(), "", True)
         return corrections.overview(app.db.reader, PROJECT)
 
     return run

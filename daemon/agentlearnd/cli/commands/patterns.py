@@ -3,6 +3,7 @@ numbers are masked. A shared pattern does not prove a shared repair.
 """
 
 import argparse
+import re
 from typing import Any
 
 from agentlearnd.cli.common import add_json_flag, ago, here, print_json
@@ -15,6 +16,8 @@ from agentlearnd_client.autostart import call
 SHOWN = 5
 SHOWN_COMMANDS = 3
 SHOWN_IDS = 5
+# The file that an error or an edit opens with, which is another each time.
+_PLACE = re.compile(r"^\S+\.[a-z]{1,4}(?::\d+)*: ")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -51,9 +54,9 @@ def _summarise(patterns: list[dict[str, Any]]) -> None:
     print(f"{counted(len(patterns), 'failure')} recurred, {times:,} times in all.\n")
     ranked = sorted(patterns, key=lambda pattern: (pattern["vague"], -len(pattern["sessions"]), -pattern["count"]))
     for pattern in ranked[:SHOWN]:
-        print(fitted(pattern["example"], f"{pattern['count']:>3}x "))
-        print(fitted(pattern["fix"] or "none is known", "     fix: "))
-        shown_by = f"; show {pattern['gotcha_id']}" if pattern["fix"] else ""
+        print(fitted(_PLACE.sub("", pattern["example"]), f"{pattern['count']:>3}x "))
+        print(fitted(_PLACE.sub("", pattern["fix"]) or "none is known", "     fix: "))
+        shown_by = f"; `agentlearnd show {pattern['gotcha_id']}`" if pattern["fix"] else ""
         print(f"     in {counted(len(pattern['sessions']), 'session')}, last {ago(pattern['last_at'])}{shown_by}")
     if len(patterns) > SHOWN:
         print(f"\n`--full` lists the other {len(patterns) - SHOWN:,}.")
