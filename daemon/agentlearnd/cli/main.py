@@ -15,7 +15,7 @@ from agentlearnd_client.connection import DaemonError
 def overview(everything: bool) -> str:
     lines = ["usage: agentlearnd COMMAND [options]", ""]
     lines.append("Learns what fixed a failing command, and says so when the failure returns.")
-    everyday = {"Everyday commands": {name: COMMANDS[name] for name in EVERYDAY if name in COMMANDS}}
+    everyday = {"Everyday commands": {name: COMMANDS[name] for name in EVERYDAY}}
     for title, commands in (GROUPS if everything else everyday).items():
         lines += ["", f"{title}:", *(f"  {name:<12} {summary}" for name, summary in commands.items())]
     lines += ["", "Try `agentlearnd shell` first. `agentlearnd COMMAND --help` describes each."]

@@ -99,7 +99,7 @@ async def test_the_briefing_is_ranked_and_bounded(app, tmp_path):
     assert (await names("look at named.ini"))[0] == "named"
     for number in range(7):
         await add(f"long{number}" * 50, RunStep(command="x" * 400), pinned=True)
-    assert len(await names()) < 7
+    assert 0 < sum(name.startswith("long") for name in await names()) < 7
 
 
 def test_a_command_with_a_proven_correction_gets_one_warning_and_still_runs(served):
