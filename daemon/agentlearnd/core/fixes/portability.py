@@ -29,7 +29,7 @@ def stands_alone(call: Call) -> bool:
     if ROOT in call.text or REDACTED in call.text or any(_is_project_file(call, word) for word in _operands(call)):
         return False
     footprint = footprint_of(call)
-    if footprint.packages or "config" in call.words:
+    if footprint.packages or "config" in call.words or has_role(call.tool, Role.SERVICE_MANAGER):
         return True
     return not has_role(call.tool, Role.TASK_RUNNER | Role.BUILDER) and not footprint.starts_service
 

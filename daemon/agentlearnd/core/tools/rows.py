@@ -32,6 +32,7 @@ class Role(Flag):
     BUILDER = auto()  # keeps build products
     ENDS_PROCESSES = auto()
     SYSTEM_INSTALLER = auto()
+    SERVICE_MANAGER = auto()  # what it starts is the machine's, and no project's
     VERSION_CONTROL = auto()
     ELEVATES = auto()
     SHELL_CHANGER = auto()  # changes the shell that runs it

@@ -15,6 +15,7 @@ TOOLS = (
         ),
     ),
     Tool("apt apt-get", flags="-y", same_as="apt"),
+    Tool("brew systemctl service launchctl rc-service", Role.SERVICE_MANAGER),
     Tool("brew", variables="HOMEBREW_", uses=(Use("services start|restart|run", starts_service=True),)),
     Tool(
         "pacman yay paru",

@@ -30,6 +30,7 @@ TOOLS = (
         "minikube kind k3d vagrant colima limactl multipass lxc incus ddev lando supabase",
         uses=(Use("start|up", starts_service=True), Use("... delete|destroy|remove|rm", destroys=Harm.MACHINES)),
     ),
+    Tool("minikube colima limactl multipass", Role.SERVICE_MANAGER),
     Tool("vagrant", uses=(Use("snapshot restore|pop", destroys=Harm.MACHINES),)),
     Tool("supabase", uses=(Use("stop", "--no-backup", destroys=Harm.DATA), Use("db|config push", sends=True))),
     Tool("virsh VBoxManage", uses=(Use("undefine|unregistervm|vol-delete", destroys=Harm.MACHINES),)),
