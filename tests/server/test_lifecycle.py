@@ -29,6 +29,7 @@ def test_twenty_starts_at_once_leave_one_daemon(user):
     ]
     wait_for(lambda: sum(start.poll() == 1 for start in starts) == 19, "19 to give way", timeout=90)
     (winner,) = [start for start in starts if start.poll() is None]
+    wait_for(user.status, "the winner to finish starting")
     assert user.cli_json("status")["pid"] == winner.pid
     assert user.cli("stop").returncode == 0
     assert winner.wait(10) == 0
