@@ -7,7 +7,7 @@ from tests.support.misses import read_misses
 from tests.support.user import BIN, need
 
 MISSES = read_misses(KNOWN_MISSES)
-EXPECTED_TO_FAIL = pytest.mark.xfail(reason="a known miss", strict=False)
+EXPECTED_TO_FAIL = pytest.mark.xfail(reason="a known miss", strict=True)
 
 
 @pytest.mark.yardstick
