@@ -77,7 +77,7 @@ def test_values_are_read_back_from_each_shell_s_own_listing(shell, values):
     argv = {"bash": ["--norc", "-c", "export -p"], "zsh": ["-fc", "export"], "fish": ["-Nc", "set -xL"]}[family(shell)]
     env = {"LANG": "C.UTF-8", "HOME": os.environ["HOME"], **wanted}
     listing = os.fsdecode(subprocess.run([program(shell), *argv], env=env, capture_output=True).stdout)
-    found = listings.changes("", listing, family(shell), "")
+    found = listings.changes("", listing, family(shell), "source settings")
     assert {name: found.get(name) for name in wanted} == wanted
 
 
