@@ -11,7 +11,7 @@ run: .venv/.run
 test: .venv/.dev
 	$(PYTEST)
 
-# The tests that drive what `make tools` installs, and the other slow ones.
+# The end-to-end tests, those that drive what `make tools` installs, and the other slow ones.
 integration: .venv/.dev
 	$(PYTEST) -m integration
 

@@ -23,8 +23,9 @@ gc.set_threshold(20_000)  # By default, much of collection's time goes to walkin
 
 
 def pytest_itemcollected(item):
-    """The versions of the shells that `make tools` installs are for `make integration`."""
-    if hasattr(item, "callspec") and any(value in FROM_TOOLS for value in item.callspec.params.values()):
+    """The end-to-end tests, and the versions of the shells that `make tools` installs, are for `make integration`."""
+    parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    if item.path.parent.name == "e2e" or any(value in FROM_TOOLS for value in parameters):
         item.add_marker(pytest.mark.integration)
 
 

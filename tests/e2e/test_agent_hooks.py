@@ -14,8 +14,6 @@ from tests.support.model import Edit, Model, Say, Shell, Tool
 from tests.support.terminal import open_shell
 from tests.support.user import wait_for
 
-pytestmark = pytest.mark.integration
-
 FILES = {
     "app.conf": "mode=broken\n",
     "test.sh": """\

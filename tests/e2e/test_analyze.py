@@ -101,7 +101,6 @@ def claude_env(user, model):
     return AgentCli("claude-code", user, model).env | {"PATH": str(AGENT_BIN)}  # ours, and no other
 
 
-@pytest.mark.integration
 def test_a_projects_gateway_is_used_once_trusted_and_a_bad_key_is_named(served):
     with Model() as gateway, Model() as elsewhere:
         gateway.side_reply = Refusal(401, "authentication_error", "invalid x-api-key")
@@ -117,7 +116,6 @@ def test_a_projects_gateway_is_used_once_trusted_and_a_bad_key_is_named(served):
     assert 1 <= len(gateway.side_requests) <= 2 and elsewhere.side_requests == []
 
 
-@pytest.mark.integration
 def test_the_default_command_makes_one_request_to_haiku_through_the_users_gateway(served):
     root = served.project()
     ClaudeSession(root).shell("make all-of-it").write(served.home / ".claude/projects/-app")

@@ -7,8 +7,6 @@ from tests.support.agent_clis import HOOKED_ONLY, AgentCli
 from tests.support.model import Model, Say, Shell, Tool
 from tests.support.user import write_files
 
-pytestmark = pytest.mark.integration
-
 ERROR = "error: the output directory out is missing"
 FILES = {
     "build.sh": f"test -d out || {{ seq 100000 120000; echo '{ERROR}'; exit 2; }}\n",  # more than either agent shows

@@ -12,8 +12,6 @@ from tests.support.steering import Gate, Steering, hold
 from tests.support.terminal import is_running
 from tests.support.user import wait_for, write_files
 
-pytestmark = pytest.mark.integration
-
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 QUESTION_TOOLS = {"claude-code": "AskUserQuestion", "opencode": "question", "codex": "request_user_input"}
 

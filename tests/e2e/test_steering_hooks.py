@@ -10,8 +10,6 @@ from tests.support.hooked import receipt, settled
 from tests.support.model import Model, Say, Shell, Tool
 from tests.support.user import wait_for
 
-pytestmark = pytest.mark.integration
-
 
 class Remote:
     """Commands to the latest session."""

@@ -60,7 +60,6 @@ def do_the_main_job(user):
 
 
 @pytest.mark.parametrize("version", ["3.11", "3.14"])
-@pytest.mark.integration
 def test_the_main_job_on_conda_forges_python(user, version):
     prefix = TOOLS / "pythons" / version
     own_site = prefix / f"lib/python{version}/site-packages"
@@ -72,7 +71,6 @@ def test_the_main_job_off_linux(off_linux):
     do_the_main_job(off_linux)
 
 
-@pytest.mark.integration
 def test_a_runner_off_linux_ends_all_that_its_agent_started(off_linux):
     with Model() as model:
         agent = Steering("claude-code", off_linux.start_daemon(), model)

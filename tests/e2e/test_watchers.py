@@ -8,8 +8,6 @@ import pytest
 from tests.support.terminal import open_shell
 from tests.support.user import TOOLS, need, wait_for, write_files
 
-pytestmark = pytest.mark.integration
-
 PLACES = [TOOLS / "watchers/node_modules/.bin", TOOLS / "watchers/python/bin"]
 FLASK_APP = """import sqlite3, flask
 app = flask.Flask("shop")

@@ -8,6 +8,8 @@ import pytest
 
 from tests.support.user import BIN, REPOSITORY, need, wait_for
 
+pytestmark = pytest.mark.integration
+
 
 @pytest.fixture
 def user(new_user):

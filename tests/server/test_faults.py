@@ -13,6 +13,8 @@ from tests.support.desk import NO_YAML, REFUSED
 from tests.support.killing import kill_rounds
 from tests.support.user import BIN, RpcError, need, wait_for, write_files
 
+pytestmark = pytest.mark.integration
+
 
 def problems(user):
     return "\n".join(user.call("status")["problems"])

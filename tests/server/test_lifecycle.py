@@ -3,7 +3,11 @@ import signal
 import stat
 import subprocess
 
+import pytest
+
 from tests.support.user import BIN, wait_for
+
+pytestmark = pytest.mark.integration
 
 
 def mode(path):

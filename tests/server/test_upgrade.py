@@ -10,6 +10,8 @@ from tests.support.installed import Installation, build, copy_source
 NEW_METHOD = """
 from agentlearnd.server.rpc import Params, method
 
+pytestmark = pytest.mark.integration
+
 @method("novelty")
 async def novelty(app, params: Params):
     return "new code"

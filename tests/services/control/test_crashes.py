@@ -72,7 +72,7 @@ class Crashing(RuleBasedStateMachine):
             self.world.drain()
 
 
-TestCrashing = Crashing.TestCase
+TestCrashing = pytest.mark.integration(Crashing.TestCase)
 # No shrinking: it takes minutes on a real database.
 TestCrashing.settings = settings(max_examples=30, stateful_step_count=20, phases=[Phase.generate])
 
