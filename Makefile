@@ -3,7 +3,7 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --dist worksteal
 
 .PHONY: commands run test integration yardsticks test-all field logs lint lint-workflow bench vscode demo constraints
-.PHONY: commands tools conda-tools npm-tools
+.PHONY: tools conda-tools npm-tools
 
 run: .venv/.run
 	@$(BIN)/agentlearnd shell
