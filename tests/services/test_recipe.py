@@ -114,6 +114,18 @@ async def test_a_step_is_done_only_on_evidence(user, desk):
     assert (await states(desk))[2] == "unknown"  # The environment is a new one.
 
 
+async def test_work_in_a_build_folder_stays_done_until_the_folder_is_made_again(desk):
+    await desk.really("mkdir build")
+    await desk.run("cmake ..", cwd="build", writes={"build/Makefile": ""})
+    await desk.run("ctest", 8, "Unable to find executable: ./shop_tests\n", cwd="build")
+    await desk.run("make", 0, "[100%] Built target shop_tests\n", cwd="build")
+    await desk.run("ctest", cwd="build", writes={"build/Testing/log": ""})
+    assert await texts(desk) == ["mkdir build", "(cd build && cmake ..)", "(cd build && make)"]
+    assert await states(desk) == ["done"] * 3
+    await desk.really("rm -r build && mkdir build")
+    assert await states(desk) == ["done", "unknown", "unknown"]
+
+
 async def test_captured_text_stays_text_in_markdown(desk):
     await desk.teach("export SHOP_URL=$PWD/db", output="KeyError: 'SHOP_URL' ``` <!-- x\n")
     text = as_markdown(await recipe_of(desk))

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 
 from agentlearnd.core.commands import Call, Effect, parse_line
 from agentlearnd.core.commands.footprint import footprint_of
@@ -18,6 +19,7 @@ _COMPLETES_A_CLONE = frozenset("submodule lfs config unshallow tags".split())
 _LOADS_DATA = (Harm.DATA.value, Harm.UNSEEN_SQL.value)
 
 
+@lru_cache(maxsize=256)
 def mark_of(step: Step) -> str:
     """A short name that spellings of one step share, and that holds none of its text."""
     return digest(step_key(step), length=8)
@@ -39,6 +41,7 @@ def is_upkeep(step: RunStep, *, may_load_data: bool = False) -> bool:
     return any(_is_upkeep(call, may_load_data) for call in parse_line(step.command).calls if call.role == "work")
 
 
+@lru_cache(maxsize=256)
 def environment_of(step: Step) -> str | None:
     """The folder of the environment that it activates, if it does."""
     if isinstance(step, RunStep) and step.in_shell:

@@ -1,6 +1,7 @@
 """Puts steps in order: by what each needs, then as they were seen to work, and else as set-up usually goes."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from agentlearnd.core.commands import Effect
@@ -11,6 +12,8 @@ from agentlearnd.core.recipe.kinds import environment_of, main_call
 from agentlearnd.core.tools import Role, ecosystem_of_tool, has_role, python
 
 Pair = tuple[str, str]  # the marks of an earlier step and a later one
+
+_paths_made = lru_cache(maxsize=256)(paths_made)  # Each step is compared with every other.
 
 
 def ordered(steps: Mapping[str, Step], fixes: Iterable[Sequence[str]], seen: Iterable[Sequence[str]]) -> list[str]:
@@ -33,7 +36,7 @@ def ordered(steps: Mapping[str, Step], fixes: Iterable[Sequence[str]], seen: Ite
 def products_of(step: Step) -> list[str]:
     if isinstance(step, PatchStep):
         return [step.path] if step.change == "create" else []
-    return list(dict.fromkeys((*step.leaves, *paths_made(step)))) if isinstance(step, RunStep) else []
+    return list(dict.fromkeys((*step.leaves, *_paths_made(step)))) if isinstance(step, RunStep) else []
 
 
 def inputs_of(step: Step) -> list[str]:

@@ -41,7 +41,6 @@ class Here:
 def states_of(entries: Sequence[Entry], here: Here) -> list[State]:
     states: list[State] = []
     for index, entry in enumerate(entries):
-        earlier = [each.step for each in entries[:index]]
         match entry.step:
             case VariableStep() as step:
                 states.append(_of_variable(step, here))
@@ -50,7 +49,7 @@ def states_of(entries: Sequence[Entry], here: Here) -> list[State]:
             case RunStep(in_shell=True) as step:
                 states.append(_of_shell_step(step, here))
             case RunStep() as step:
-                states.append(_of_command(step, here.runs.get(entry.mark), earlier, here))
+                states.append(_of_command(step, here.runs.get(entry.mark), entries[:index], here))
             case _:
                 states.append("unknown")
     return states
@@ -91,8 +90,8 @@ def _of_shell_step(step: RunStep, here: Here) -> State:
     return "done" if names and not any(name.endswith("PATH") for name in names) else "unknown"
 
 
-def _of_command(step: RunStep, run: Done | None, earlier: Sequence[Step], here: Here) -> State:
-    files, call = here.files, main_call(step)
+def _of_command(step: RunStep, run: Done | None, before: Sequence[Entry], here: Here) -> State:
+    files, call, earlier = here.files, main_call(step), [entry.step for entry in before]
     products, ground = products_of(step), _ground_of(step, earlier)
     if not all(map(files.exists, (*products, *ground))) or (run and not run.has_passed):
         return "todo"
@@ -104,9 +103,17 @@ def _of_command(step: RunStep, run: Done | None, earlier: Sequence[Step], here: 
     shares_its_products = any(not set(products).isdisjoint(products_of(each)) for each in earlier)
     if products and (call.effect is Effect.FILES or not (footprint.packages or shares_its_products)):
         return "done"
-    if run and all(files.changed_at(path) <= run.at for path in (*ground, *paths_needed(step))):
+    if run and all(_renewed_at(path, before, here) <= run.at for path in (*ground, *paths_needed(step))):
         return "done"
     return "unknown"
+
+
+def _renewed_at(path: str, before: Sequence[Entry], here: Here) -> float:
+    """A folder's own time moves with all work in it, so there the last run of the step that makes it counts."""
+    if not here.files.names_in(path):
+        return here.files.changed_at(path)
+    runs = (here.runs.get(entry.mark) for entry in before if path in products_of(entry.step))
+    return max((run.at for run in runs if run), default=0)
 
 
 def _ground_of(step: RunStep, earlier: Sequence[Step]) -> list[str]:

@@ -51,15 +51,22 @@ def has_more_to_do(app: App, project: Project, offer: Offer) -> bool:
     files = CheckoutFiles(project.root, app.part(Privacy).redactor)
     best = gotchas.with_key(app.db.reader, project.id, SETS_UP, MAX_LESSONS_FOR_A_HINT)
     others = [lesson for lesson in best if lesson.fingerprint != offer.gotcha.fingerprint]
-    if not others and not offer.gotcha.groundwork:
+    lessons, cloned_at = [offer.gotcha, *others], files.cloned_at()
+    if not (others or offer.gotcha.groundwork) or all(_is_in_place(each, files, cloned_at) for each in lessons):
         return False
-    entries, cloned_at = merge([offer.gotcha, *others], files, app.clock()).entries, files.cloned_at()
+    entries = merge(lessons, files, app.clock()).entries
     here, hinted = Here(files=files, runs=app.part(Trail).latest(files)), set(map(mark_of, offer.gotcha.steps))
     for entry, state in zip(entries, states_of(entries, here), strict=True):
         is_new_here = not any(_has_worked_since(lesson, cloned_at) for lesson in entry.sources)
         if entry.mark not in hinted and (state == "todo" or (state == "unknown" and is_new_here)):
             return True
     return False
+
+
+def _is_in_place(lesson: Gotcha, files: CheckoutFiles, cloned_at: float) -> bool:
+    """A few stats, which spare the hints of a checkout that is set up the work of merging."""
+    steps = (step for step in (*lesson.groundwork, *lesson.steps) if isinstance(step, RunStep))
+    return _has_worked_since(lesson, cloned_at) and all(files.exists(path) for step in steps for path in step.leaves)
 
 
 def _has_worked_since(lesson: Gotcha, moment: float) -> bool:

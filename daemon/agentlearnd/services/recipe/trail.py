@@ -73,7 +73,7 @@ class Trail:
 
     def _in_checkout(self, files: CheckoutFiles) -> Iterator[tuple[float, str, Done]]:
         cloned_at = files.cloned_at()  # An earlier clone may have been in the same place.
-        places = {cwd: os.path.realpath(cwd) for _, cwd, _ in set(self._lines)}
+        places = {cwd: os.path.realpath(cwd) for cwd in {cwd for _, cwd, _ in self._lines}}
         for (session, cwd, _), noted in self._lines.items():
             if noted.at < cloned_at or relative_to(files.root, places[cwd]) is None:
                 continue
