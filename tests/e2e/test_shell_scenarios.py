@@ -89,9 +89,8 @@ def test_each_kind_of_fix_is_learned_and_hinted(served, shell, kind):
     with open_shell(served, shell, cwd=root) as terminal:
         for line in (scenario.command, *scenario.fix):
             terminal.run(line)
-        wait_for(lambda: served.call("gotchas", cwd=root), "the lesson")
-        terminal.run("")
-        assert b"agentlearnd:" not in terminal.received
+        wait_for(lambda: terminal.run("true") and b"`: learned: " in terminal.received, "the word of the lesson")
+        assert terminal.received.count(b"agentlearnd:") == 1
     assert_hinted_later(served, shell, root, scenario)
 
 

@@ -42,7 +42,8 @@ class News:
         if learning and (await asyncio.wait(learning, timeout=WAIT_S))[1]:
             return None
         fresh = [each for each in self._untold.pop(session, []) if self._app.clock() - each.at < FRESH_S]
-        lessons = [gotcha for each in fresh if (gotcha := gotchas.get(self._app.db.reader, each.gotcha_id))]
+        found = (gotchas.get(self._app.db.reader, each.gotcha_id) for each in fresh)
+        lessons = [gotcha for gotcha in found if gotcha and not gotcha.hinted]  # A hint has told of the others.
         if not lessons:
             return []
         if len(lessons) > 1:
