@@ -149,6 +149,11 @@ def test_a_changed_line_is_carried_over_to_another_and_then_needs_a_typed_yes(be
     assert (done.returncode, bench.has("new"), bench.has("old")) == (0, True, False), done.stderr
 
 
+def test_a_script_that_names_a_fix_still_gets_the_rerun(bench):
+    bench.hint(RunStep(command="touch ready"))
+    assert "recorded that the fix worked" in bench.fix(bench.id, "--yes").stderr
+
+
 def test_fix_wrong_and_why_are_about_this_terminals_failure(bench):
     def in_terminal(session, *args):
         done = bench.user.cli(*args, cwd=bench.root, env={"AGENTLEARND_SESSION": session})

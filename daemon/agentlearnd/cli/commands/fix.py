@@ -80,10 +80,12 @@ def _wants_rerun(fix: Fix, line: RerunStep, shell: StepShell, yes: bool) -> bool
     if shell.unknown_program(line.command):
         return False
     question = "Rerun the command?"
-    if not fix.failed_here:
+    # A script has no terminal of its own, and its `--yes` has always covered the rerun.
+    is_anothers = not fix.failed_here and hooked_session() is not None
+    if is_anothers:
         question = "The command to rerun is not this terminal's last failure. Run it?"
     elif fix.has_manual_steps:
         question = "Rerun the command, once you have done the steps by hand?"
     harms = harms_of(line, fix.root, fix.rerun_directory)
     warnings = [f"the command that failed {harm}" for harm in harms]
-    return ask_to(question, warnings, yes=yes and fix.failed_here).agreed
+    return ask_to(question, warnings, yes=yes and not is_anothers).agreed
