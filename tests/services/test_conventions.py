@@ -187,3 +187,19 @@ async def test_what_may_have_been_mended_out_of_sight_is_not_called_flaky(desk, 
     for session in "abc":
         answer = await desk.teach(*between, command="make test", output=output, session=session)
     assert not answer.flaky
+
+
+async def test_a_rule_of_the_test_framework_becomes_a_convention_too(desk):
+    def test_file(name, mark=""):
+        return {f"tests/test_{name}.py": f"import pytest\n\n\n{mark}def test_{name}():\n    {name}.save()\n"}
+
+    async def fail(name):
+        refusal = 'RuntimeError: Database access not allowed, use the "django_db" mark to enable it.'
+        output = f">       {name}.save()\nE       {refusal}\n\ntests/test_{name}.py:5: RuntimeError\n1 failed in 0.1s\n"
+        return await desk.run("pytest", 1, output, session=name, writes=test_file(name))
+
+    for name in ("cart", "bill"):
+        assert (await fail(name)).hint is None
+        await desk.run("pytest", 0, "1 passed\n", session=name, writes=test_file(name, "@pytest.mark.django_db\n"))
+    hint = (await fail("stock")).hint
+    assert (hint["kind"], "`@pytest.mark.django_db` was added" in hint["fix"]) == ("convention", True)

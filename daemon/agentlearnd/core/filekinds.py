@@ -15,6 +15,7 @@ _CODE = re.compile(
     r"|swift|dart|zig|nim|exs?|[eh]rl|hs|mli?|scm|rkt|lisp|el|jl|r|f(90|95)?|asm|s|tcl|awk|(ba|z)?sh|fish|bats"
     r"|s?css|html?|md|rst|tex)$"
 )
+_TEST = re.compile(r"(^|/)(tests?|specs?|__tests__)/|(^|/)test_[^/]*$|([._-](test|spec)|[a-z]Tests?)\.\w+$")
 _LOCK = re.compile(r"(^|[./-])lock(\.(json|ya?ml|hcl))?$|\.lockb$|(^|/)go\.sum$")
 _LITTER = re.compile(
     r"\.(log|pid|tmp|bak|orig|rej|sw[a-p]|pyc|o|class|tsbuildinfo)$|~$|_history$"
@@ -52,6 +53,10 @@ def is_settings(path: str) -> bool:
 def is_source(path: str) -> bool:
     """Code, where an edit is a one-off and not set-up that someone else will need too."""
     return _CODE.search(path.lower()) is not None and not is_settings(path)
+
+
+def is_test(path: str) -> bool:
+    return _TEST.search(path) is not None
 
 
 def is_lock(path: str) -> bool:

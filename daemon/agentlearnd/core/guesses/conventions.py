@@ -1,4 +1,4 @@
-"""Conventions: a linter's rule that was mended alike in two sessions, with one short example."""
+"""Conventions: a lint or test rule that was mended alike in two sessions, with one short example."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -12,7 +12,7 @@ from agentlearnd.core.gotchas.evidence import has_met, observed
 from agentlearnd.core.gotchas.gotcha import MAX_EXAMPLES, Example, Gotcha
 from agentlearnd.core.gotchas.keys import rule_key
 from agentlearnd.core.hints.occasion import Known, Occasion, Offer
-from agentlearnd.core.learning.mends import Mend, style_remarks
+from agentlearnd.core.learning.mends import Mend, rules_broken
 from agentlearnd.core.learning.rewrites import SUPPRESSION
 from agentlearnd.core.project import digest
 from agentlearnd.core.text.terminal import one_line
@@ -28,7 +28,7 @@ _WORDS = ("error", "fingerprint", "steps", "examples", "command", "origin")
 
 def guess(occasion: Occasion, known: Known) -> Iterator[Offer]:
     """For the rules that this session has neither been told of nor mended."""
-    for rule in dict.fromkeys(map(full_rule, style_remarks(occasion.cause))):
+    for rule in dict.fromkeys(map(full_rule, rules_broken(occasion.cause))):
         found = known.with_key(rule_key(rule))
         if not any(has_met(convention, occasion.session) for convention in found):
             yield from (Offer(convention, convention.steps) for convention in found[:1])

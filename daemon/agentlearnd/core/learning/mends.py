@@ -4,21 +4,30 @@ This is apart from pending errors: one run reports several rules, and they are m
 """
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from agentlearnd.core import filekinds
 from agentlearnd.core.commands.goals import Goal
 from agentlearnd.core.commands.same_work import match
 from agentlearnd.core.diagnosis.cause import Cause, Fault, Remark
+from agentlearnd.core.diagnosis.identity import essence
 from agentlearnd.core.diagnosis.remarks import explains_itself, fault_behind, full_rule
 from agentlearnd.core.events import Verdict
+from agentlearnd.core.fixes.rendering import clip
 from agentlearnd.core.learning.journal import Edit, Journal
 from agentlearnd.core.learning.rewrites import Rewrite, rewrite_for, rewrites_in
 from agentlearnd.core.learning.runs import Run
 from agentlearnd.core.redaction import Redactor
 
 MAX_REPORTS = 8
+MIN_RULE_WORDS = 6
+MAX_RULE_CHARS = 90
+# Not an assertion, which is about the code under test, nor a fault of the set-up, which has a fix.
+_REFUSALS = (Fault.CODE, Fault.USAGE, Fault.OTHER)
+_QUOTED_VALUE = re.compile(r"""(?<!\w)(['"`])[^'"`]*\1""")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -49,20 +58,30 @@ class Report:
     order: int  # its place in the journal
 
 
-def style_remarks(cause: Cause | None) -> list[Remark]:
-    if cause is None or cause.fault is not Fault.STYLE:
+def rules_broken(cause: Cause | None) -> list[Remark]:
+    """A linter's findings, or the one rule of a test framework or helper that a test has broken."""
+    if cause is None:
         return []
-    return [remark for remark in cause.remarks if fault_behind(remark, cause.error) is Fault.STYLE]
+    if cause.fault is Fault.STYLE:
+        return [remark for remark in cause.remarks if fault_behind(remark, cause.error) is Fault.STYLE]
+    test = next(filter(filekinds.is_test, cause.paths), None)
+    if test is None or cause.remarks or cause.vague or cause.fault not in _REFUSALS:
+        return []
+    # Such a rule has no name, so its words stand for one, less the values that it quotes.
+    words = " ".join(_QUOTED_VALUE.sub("…", essence(cause.error)).split())
+    if len(words.split()) < MIN_RULE_WORDS:
+        return []
+    return [Remark(rule=f'"{clip(words, MAX_RULE_CHARS)}"', message=f"in a test: {cause.error}", path=test)]
 
 
 def follow_findings(reports: list[Report], run: Run, journal: Journal, redactor: Redactor) -> list[Mend]:
     """Brings `reports` up to date. The edits that came before the run must be in the journal."""
-    remarks = style_remarks(run.cause) if run.verdict is Verdict.FAILED else []
+    remarks = rules_broken(run.cause) if run.verdict is Verdict.FAILED else []
     mends = []
     for report in [report for report in reports if _is_checked_again(report, run, bool(remarks))]:
         reports.remove(report)
         edits = [edit for edit in journal.edits if edit.order > report.order]
-        mends += _mends(report, _gone(style_remarks(report.cause), remarks), edits, run.at, redactor)
+        mends += _mends(report, _gone(rules_broken(report.cause), remarks), edits, run.at, redactor)
     if remarks and run.cause:
         goal, order = run.focus.goal, journal.order
         reports.append(Report(goal=goal, cause=run.cause, session=run.session, call_id=run.call_id, order=order))

@@ -27,7 +27,7 @@ _DIRECTIVE = re.compile(
 _TEXT = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|(?:^|\s)(?://|# |/\*|\* ).*""")
 _COMMENT = re.compile(r"//|# |/\*|\* ")
 _TOKEN = re.compile(r"\b[A-Za-z]\w+|\b0o?[0-7]{3}\b|[=!]==?|\?[.?]")
-_VALUE = re.compile(r"\b\w++(?:, \w++)*+(?= +:?= )|(?<![\w.])\w++(?:\.\w++)++(?![(!])")
+_VALUE = re.compile(r"\b\w++(?:, \w++)*+(?= +:?= )|(?<![\w.@])\w++(?:\.\w++)++(?![(!])")
 _FORMAT_VERB = re.compile(r"%[a-z]\b")
 _NAME_IN_CODE = re.compile(r"\b[A-Za-z][a-z\d]++[A-Z_]\w+")
 _QUOTED_TEXT = re.compile(r"""[`'"]([^`'"]{3,80})[`'"]""")
