@@ -45,6 +45,7 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.write_problem: str | None = None  # why the latest write failed
+        self.writes = 0  # that were committed, so that a reader can tell when what it read may be stale
         self.on_reopen: list[Callable[[], None]] = []
         self._set_aside: tuple[Path, int] | None = None  # a corrupt predecessor, and the gotchas saved from it
         self._is_corrupt = False
@@ -133,6 +134,7 @@ class Database:
             raise failure or error from None
         if writer.total_changes != changes:
             self.write_problem = None
+        self.writes += 1
         return result
 
     def _scrub(self) -> None:

@@ -16,17 +16,22 @@ from agentlearnd.services.app import App
 from agentlearnd.services.hints import outcomes
 from agentlearnd.services.hints.shells import Shells
 from agentlearnd.services.privacy import Privacy
+from agentlearnd.services.recent import Recent
 from agentlearnd.services.recipe.groundwork import Groundwork
 from agentlearnd.services.recipe.trail import Trail
 from agentlearnd.store import gotchas, projects, sourced
 from agentlearnd.store.database import Db, StorageError
 from agentlearnd.workspace.identity import identify
 
+MAX_LINES = 256
+
 
 class Aftermath:
     def __init__(self, app: App) -> None:
         self._app = app
         self._shells = app.part(Shells)
+        # By a line's hash: the count of writes at which no gotcha was about it. It spares most passes a query.
+        self._not_at_risk: Recent[int, int] = Recent(MAX_LINES)
 
     async def note_command(self, event: CommandFinished, line: Line, *, has_passed: bool) -> None:
         self._shells.note_command(event)
@@ -56,12 +61,17 @@ class Aftermath:
                 await self._app.db.write(_store_sourced, project, Sourced(step, paths[0]), names, run.at)
 
     async def _end_warnings(self, event: CommandFinished, line: Line) -> None:
+        writes, command = self._app.db.writes, hash(event.command)
+        if self._not_at_risk.get(command) == writes:
+            return
         keys, db = keys_at_risk(line), self._app.db.reader
-        if gotchas.has_any_key(db, keys):
-            project = identify(event.cwd).id
-            found = {gotcha.id: gotcha for key in keys for gotcha in gotchas.with_key(db, project, key)}
-            if needless := [gotcha for gotcha in found.values() if would_meet(gotcha, line.main)]:
-                await self._app.db.write(outcomes.passed_uncorrected, needless, event.at)
+        if not gotchas.has_any_key(db, keys):
+            self._not_at_risk[command] = writes
+            return
+        project = identify(event.cwd).id
+        found = {gotcha.id: gotcha for key in keys for gotcha in gotchas.with_key(db, project, key)}
+        if needless := [gotcha for gotcha in found.values() if would_meet(gotcha, line.main)]:
+            await self._app.db.write(outcomes.passed_uncorrected, needless, event.at)
 
 
 def _store_sourced(db: Db, project: Project, file: Sourced, variables: list[str], now: float) -> None:
