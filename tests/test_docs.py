@@ -7,7 +7,6 @@ from tests.support.terminal import open_shell
 from tests.support.user import REPOSITORY
 
 PAGES = [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/**/*.md"), *REPOSITORY.glob("tests/*/README.md")]
-KNOWN_BROKEN = {"docs/reference/benchmarks.md: ../tests/episodes/README.md"}
 
 
 @cache
@@ -31,7 +30,7 @@ def test_every_relative_link_resolves():
     links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", prose(page))]
     assert len(links) > 100
     broken = {f"{page.relative_to(REPOSITORY)}: {link}" for page, link in links if not resolves(page, link)}
-    assert broken <= KNOWN_BROKEN
+    assert not broken
 
 
 def test_the_protocol_names_every_socket_method():

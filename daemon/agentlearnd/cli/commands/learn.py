@@ -25,7 +25,7 @@ SHOWN_REMOVALS = 2
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--apply", action="store_true", help="write the learnings to the memory files")
+    parser.add_argument("--apply", action="store_true", help="write the proven gotchas to the memory files")
     parser.add_argument("--dry-run", action="store_true", help="show the diff that --apply would make")
     parser.add_argument(
         "--mine", nargs="?", const="", metavar="PATH", help="learn from transcripts; by default, from every agent's"

@@ -1,6 +1,6 @@
 """Show the steps that set up a fresh clone of this project, and which of them are done here.
 
-They come from your own lessons and from those of a team that you trust. --apply runs what is not done, under the rules
+They come from your own gotchas and from those of a team that you trust. --apply runs what is not done, under the rules
 of `fix`: it shows the steps and asks, and a destructive step or a teammate's needs a typed yes even with --yes.
 """
 
