@@ -89,6 +89,7 @@ def test_captured_text_stays_on_its_line_and_inside_the_block(error, fix, advice
         ("make", "no such folder", "make", None),
         ("make", "no compiler", "ln -s /home/ann/cc bin/cc", None),
         ("make", "no header", "cc -I/opt/ann/include a.c", None),
+        ("up", "no image", "compose pull web db", ["up", "no image", "compose pull web db"]),
         ("make", "no log", "make quiet >/dev/null", ["make", "no log", "make quiet >/dev/null"]),
         ("make", "/home/ann/x.toml: untrusted", "mise trust", ["make", "<path>: untrusted", "mise trust"]),
         ("make", "src/a.c:4:2: no db.h", "make gen", ["make", "src/a.c: no db.h", "make gen"]),

@@ -43,7 +43,7 @@ def _sections(name: str, parser: argparse.ArgumentParser, summary: str) -> Itera
 
 def _row(action: argparse.Action) -> str:
     value = "|".join(map(str, action.choices)) if action.choices else str(action.metavar or action.dest.upper())
-    if action.nargs in ("+", "*", argparse.REMAINDER):
+    if action.nargs in ("+", "*"):
         value += "..."
     if action.nargs in ("?", "*"):
         value = f"[{value}]"

@@ -3,6 +3,7 @@
 import argparse
 import re
 import shutil
+import textwrap
 
 from agentlearnd.core.fixes.rendering import clip
 from agentlearnd.core.text.terminal import one_line
@@ -15,10 +16,14 @@ def add_full_flag(parser: argparse.ArgumentParser, what: str) -> None:
     parser.add_argument("--full", action="store_true", help=f"{what}, not only the first screen")
 
 
-def fitted(text: str, lead: str = "", *, whole: bool = False) -> str:
-    """One line of the terminal. Long paths lose their folders before any word is cut."""
+def fitted(text: str, lead: str = "", *, whole: bool = False, lines: int = 1) -> str:
+    """At most `lines` of the terminal. Long paths lose their folders before any word is cut."""
     text = one_line(text)
     room = max(shutil.get_terminal_size((120, 24)).columns, MIN_WIDTH) - len(lead) - 1
     if whole or len(text) <= room:
         return lead + text
-    return lead + clip(_FOLDERS.sub("…/", text), room)
+    text = _FOLDERS.sub("…/", text)
+    if lines == 1:
+        return lead + clip(text, room)
+    wrapped = textwrap.wrap(text, room, max_lines=lines, placeholder=" …", break_on_hyphens=False)
+    return lead + f"\n{' ' * len(lead)}".join(wrapped)

@@ -55,7 +55,7 @@ def _show(known: dict[str, Any], full: bool) -> None:
     if not learnings:
         print(f"No learnings yet: a fix must have worked {MIN_PROVEN_OCCURRENCES} times, or be pinned.")
     for gotcha in learnings:
-        print(fitted(gotcha["error"], whole=full), fitted(gotcha["fix"], "  fix: ", whole=full), sep="\n")
+        print(fitted(gotcha["error"], whole=full), fitted(gotcha["fix"], "  fix: ", whole=full, lines=2), sep="\n")
         if full:
             flags = [flag for flag in ("pinned", "universal") if gotcha[flag]]
             facts = filter(None, [gotcha["track_record"], f"{gotcha['confidence']:.0%} confidence", *flags])

@@ -15,7 +15,9 @@ _ABSOLUTE_PATH = re.compile(
     r"(?:(?<![\w.~/<>}*)\\@+-])|(?<=\s-[A-Z])|(?<=\s>)|(?<=file://))"
     r"(?:/(?!dev/(?:null|std|tty))|~/(?!\.)|[A-Z]:\\)[\w.@+-][\w.@+/\\-]*"
 )
-_REMOTE_BRANCH = re.compile(r"(?:\b(?:push|pull|fetch)(?: -\S+)* \w+ |\b(?:origin|upstream|refs/heads)/)(\w[\w./-]*)")
+_REMOTE_BRANCH = re.compile(
+    r"(?:\bgit (?:push|pull|fetch)(?: -\S+)* \w+ |(?<![\w/])(?:origin|upstream|refs/heads)/)(\w[\w./-]*)"
+)
 _POSITION = re.compile(r"(?<=\w)(\.[A-Za-z]\w*)(?::\d+){1,2}(?=:|\s|$)")
 # Of a pull request, run or process. After an option, a number is a setting.
 _NUMBER_OPERAND = re.compile(r"(?<!\S)[a-z]+ (\d{2,})(?!\S)")
