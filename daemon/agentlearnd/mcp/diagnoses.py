@@ -68,7 +68,7 @@ def _whole(diagnosis: dict[str, Any]) -> dict[str, Any]:
 def _pattern(pattern: dict[str, Any]) -> dict[str, Any]:
     return {
         **pattern,
-        "cause": quoted(pattern["cause"], MAX_CAUSE_CHARS),
+        **{key: quoted(pattern[key], MAX_CAUSE_CHARS) for key in ("cause", "example", "fix") if pattern[key]},
         **{key: [quoted(text) for text in pattern[key]] for key in ("sessions", "commands")},
         **{key: _time(pattern[key]) for key in ("first_at", "last_at")},
     }
