@@ -54,14 +54,16 @@ def test_in_commands_output_and_variables(served):
     variables = {"API_TOKEN": BARE, "DATABASE_URL": f"postgres://app:{PASSWORD}@db/shop", "OTHER": TOKEN}
     for number, planted in enumerate(SECRETS):
         command, output = f"./deploy.sh --password {PASSWORD}", failure(number, planted)
-        for session in "ab"[: 2 if number < 5 else 1]:  # What worked twice is shared, and goes in memory files.
+        for session in "ab"[
+            : 2 if number < 5 else 1
+        ]:  # What worked twice is shared. What is pinned goes in memory files.
             hints.append(served.call("report", cwd=root, command=command, exit_code=1, output=output, session=session))
             served.call("report", cwd=root, command=planted.line, exit_code=0, output=output, session=session)
             fix = f"export API_TOKEN={BARE} OTHER={TOKEN} DATABASE_URL={variables['DATABASE_URL']}"
             served.call("report", cwd=root, command=fix, exit_code=0, session=session, env=variables)
             served.call("report", cwd=root, command="./login", exit_code=0, session=session)
             served.report(root, command, session=session)
-        served.call("add", cwd=root, error=output, fix=planted.line, commands=[coloured(planted)])
+        served.call("add", cwd=root, error=output, fix=planted.line, commands=[coloured(planted)], pinned=number < 5)
     places = everything_shown(served, root) | {"hints": repr(hints)}
     assert leaks(places) == []
     assert [
@@ -87,8 +89,14 @@ def test_in_edits_and_across_a_restart_with_errors_pending(served):
     )
     served.report(root, f"./deploy.sh {TOKEN}")
     (gotcha,) = served.call("gotchas", cwd=root)
-    assert "new = 1" in gotcha["diff"]
-    served.cli("share", "--yes", gotcha["id"], cwd=root)
+    assert "[redacted]" in gotcha["diff"]
+    served.report(root, "./check.sh", 1, "error: deploy.cfg lacks the key 'region'")
+    write_files(root, {"deploy.cfg": f"{LINES}\nnew = 1\nregion = 1\ntoken = {TOKEN}\n"})
+    served.report(root, "./check.sh")
+    edit = served.call("why", cwd=root)["gotcha"]
+    assert "+region = 1" in edit["diff"]
+    for found in (gotcha, edit):
+        served.cli("share", "--yes", found["id"], cwd=root)
     assert leaks(everything_shown(served, root)) == []
 
 
