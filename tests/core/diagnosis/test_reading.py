@@ -102,6 +102,17 @@ def test_a_finding_has_its_rule_and_place(output, fault, rule, path):
     assert [(remark.rule, remark.path, remark.line) for remark in cause.remarks] == [(rule, path, 3)]
 
 
+@pytest.mark.parametrize(
+    ("output", "message"),
+    [
+        ("a.go:3:9: error is not nil but it returns nil (nilerr)", "error is not nil but it returns nil"),
+        ("a.py:3: error: Missing return statement  [return]", "Missing return statement"),
+    ],
+)
+def test_a_level_is_no_part_of_the_message_but_a_first_word_is(output, message):
+    assert cause_of(output).remarks[0].message == message
+
+
 def test_findings_are_bounded_and_redacted():
     token = "ghp_" + "a1B2" * 9
     output = "".join(f"a.py:{line}:1: S105 hardcoded {token if line == 60 else line}\n" for line in range(45, 99))

@@ -16,13 +16,15 @@ _HEADING_LINES = 60
 _NOTE_LINES = 30
 
 _PLACE = r"(?P<path>[^\s:(]*[A-Za-z][^\s:(]*)[:(](?P<line>\d+)(?:[:,]\d+)*\)?(?::| -)? +"
-_LEVEL = r"(?:(?:fatal )?(?:error|warning|note|style|info|[CWEFR]):? +)?"
+_LEVELS = r"(?:fatal )?(?:error|warning|note|style|info|[CWEFR])"
+_LEVEL = rf"(?:{_LEVELS}:? +)?"
+_LABELLED_LEVEL = rf"(?:{_LEVELS}: +)?"  # Before free text, a bare "error" is the message's first word.
 _CODE = r"(?P<rule>[A-Z]{1,5}\d{3,5})"
 _NAME = r"(?P<rule>-W[\w=+,#-]+|[A-Z]{1,5}\d{3,5}|@?[a-z][a-z\d]+(?:[/_.-][A-Za-z\d]+)*|report[A-Z]\w+)"
 _FORMS = (
     rf"{_PLACE}{_LEVEL}(?:\[Correct\w+\] )?(?P<rule>[A-Z]\w+/[A-Z][\w/]+): (?P<message>.+)",
     rf"{_PLACE}{_LEVEL}(?:{_CODE}(?:/\S+|:)?) (?:\[\*\] )?(?!.*\((?:\w*staticcheck|gosec|gosimple)\)$)(?P<message>.+)",
-    rf"{_PLACE}{_LEVEL}(?P<message>.+?) +[(\[]{_NAME}[)\]]$",
+    rf"{_PLACE}{_LABELLED_LEVEL}(?P<message>.+?) +[(\[]{_NAME}[)\]]$",
     rf"{_PLACE}(?P<rule>lint/[\w/]+)(?P<message>)",
     rf"(?P<line>\d+):\d+ +(?:error|warning|✖|⚠) +(?P<message>.+?)(?:  +| (?=\S+[/-]\S+$))\(?{_NAME}\)?$",
     rf"(?:\^[-^]* )?{_CODE}(?: \(\w+\):| \[\*\])? (?P<message>.+)",
