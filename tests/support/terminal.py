@@ -149,7 +149,7 @@ class Terminal:
         while text not in shown:
             assert time.monotonic() < deadline, f"no {text!r} in {shown[:1000]!r}"
             self._read(0.1)
-            shown += self.run("")
+            shown += self.run(" true")  # fish tells the hook of no empty line. The space keeps it unreported.
         return shown
 
     def value(self, expression):
