@@ -2,6 +2,7 @@
 
 import pytest
 
+from agentlearnd.services.learning.checkouts import Checkouts
 from tests.support.desk import NO_YAML, red_test
 
 RED = red_test("test_total", "total() == 2")
@@ -346,3 +347,17 @@ async def test_an_edit_counts_when_the_failing_script_refers_to_the_file(new_des
     await desk.run("sh test.sh", 1, "test.sh: line 1: check failed: want two")
     await desk.run("sh test.sh", writes={edited: "2\n"})
     assert desk.reasons() == ["fixed" if learns else "unattributed"]
+
+
+async def test_set_up_that_got_past_an_error_is_not_called_useless_when_a_new_shell_meets_it(desk):
+    missing = "bash: pytest: command not found\n"
+    await desk.run("pytest", 127, missing)
+    await desk.run("source .venv/bin/activate")
+    await desk.run("pip install pytest")
+    await desk.run("pytest", 1, "E   KeyError: 'SHOP_URL'\n")
+    await desk.run("pytest", 127, missing, session="b")
+    await desk.run("pip install --user pytest", session="b")
+    await desk.run("pytest", 127, missing, session="b")
+    (checkout,) = desk.app.part(Checkouts).all()
+    attempts = checkout.tracker.attempts(checkout.tracker.pending[0])
+    assert [step.command for step in attempts] == ["pip install --user pytest"]

@@ -74,7 +74,8 @@ def attempts_at(pending: Pending, journal: Journal, root: str, redactor: Redacto
     """What was tried before the latest failure, other spellings of the command included."""
     if pending.failures == 1:
         return ()
-    before = Journal(journal.changes, [edit for edit in journal.edits if edit.order < pending.repeated])
+    changes = [change for change in journal.changes if change.order > pending.helped_until]
+    before = Journal(changes, [edit for edit in journal.edits if pending.helped_until < edit.order < pending.repeated])
     candidates = [replace(change, tried=False) for change in gather(pending, before, pending.repeated, redactor)]
     # Each is weighed alone: the question is whether it was meant for this failure, not whether it was the best.
     choice = choose(candidates, Clues(pending, [], "", line_changed=False))

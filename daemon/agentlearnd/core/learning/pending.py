@@ -44,6 +44,7 @@ class Pending:
     repeated: int  # its latest occurrence: what came before did not help
     got_past: int | None = None  # the goal went on to fail in another way, so the lesson is provisional
     got_past_with: Goal | None = None
+    helped_until: int = 0  # it had got past by then, and came back in a shell that lacks the same set-up
     passed_elsewhere: bool = False  # unchanged, in another shell: so the files are not at fault
     failures: int = 1
     commands_since: int = 0

@@ -285,6 +285,8 @@ class Tracker:
         same.failures += 1
         same.last_failed_at, same.repeated = run.at, order
         same.commands_since = same.own_commands_since = 0
+        if same.got_past is not None and run.session not in same.sessions:
+            same.helped_until = same.got_past
         same.got_past = same.got_past_with = None
         same.ends_in_error, same.tests_run = run.ends_in_error, tests_counted(run.said)
         same.seconds_to_fail = None if run.started_at is None else run.at - run.started_at
