@@ -10,6 +10,7 @@ from agentlearnd.core.recipe.markdown import as_markdown
 from agentlearnd.server.methods.news import OfSession, news
 from agentlearnd.services.gotchas.forgetting import forget
 from agentlearnd.services.recipe import recipes
+from agentlearnd_client.terminal.questions import Questions
 from tests.support.desk import NO_YAML, red_test
 
 ENVIRONMENT = ["python3 -m venv env", "source env/bin/activate"]
@@ -141,6 +142,15 @@ async def test_a_hint_about_a_busy_port_names_who_holds_it_now(desk):
         held = await desk.run("npm start", 1, error, session="b")
     assert held.message[2].startswith(f"port {port} is held by `") and held.message[2].endswith(f"pid {os.getpid()}")
     assert len((await desk.run("npm start", 1, error, session="c")).message) == 2
+
+
+async def test_late_news_names_the_command_that_had_failed(desk):
+    await desk.teach("pip install pyyaml", command="python app.py")
+    questions = Questions()
+    asked = questions.ask("git status", is_running=False)
+    questions.answer({"id": asked.number, "result": await news(desk.app, OfSession(session="a"))}, None)
+    (hint,) = questions.take_hints()
+    assert hint.lines(colour=False)[0].startswith("agentlearnd: for `python app.py`: learned: pip install pyyaml")
 
 
 async def test_only_a_new_lesson_worth_listing_is_announced(desk):

@@ -47,7 +47,8 @@ class Questions:
         for earlier in result.get("unshown", []):
             self.hints.append(Hint(earlier["command"], earlier["message"], earlier["hint_id"], is_late=True))
         if result.get("message") and not question.is_stale:
-            self.hints.append(Hint(question.command, result["message"], result.get("hint_id"), question is not awaited))
+            command = result.get("failed_command") or question.command
+            self.hints.append(Hint(command, result["message"], result.get("hint_id"), question is not awaited))
             self.hints[-1].is_of_running = question.is_running
         del self.hints[:-MAX_HINTS]
 

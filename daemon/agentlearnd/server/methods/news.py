@@ -20,6 +20,8 @@ async def news(app: App, params: OfSession) -> dict[str, Any]:
         return {"message": [], "again": False, "expects": False}
     checkouts = app.part(Checkouts)
     learning = [each.latest for each in checkouts.all() if each.backlog and each.latest]
-    message = await app.part(News).take(params.session, learning)
+    told = await app.part(News).take(params.session, learning)
     expects = any(params.session in pending.sessions for each in checkouts.all() for pending in each.tracker.pending)
-    return {"message": message or [], "again": message is None, "expects": expects or message is None}
+    if told is None:
+        return {"message": [], "again": True, "expects": True}
+    return {"message": told.message, "failed_command": told.command, "again": False, "expects": expects}

@@ -22,7 +22,14 @@ WAIT_S = 0.02
 @dataclass(frozen=True, slots=True)
 class _Learned:
     gotcha_id: str
+    command: str
     at: float
+
+
+@dataclass(frozen=True, slots=True)
+class Announcement:
+    message: list[str]
+    command: str = ""  # The one that had failed. By now the terminal may have run others.
 
 
 class News:
@@ -35,9 +42,10 @@ class News:
         is_new = gotcha.created_at == closure.closed_at and not closure.hint_ids
         if is_new and gotcha.is_listed and closure.source == "shell":
             untold = self._untold.get(closure.session, [])
-            self._untold[closure.session] = [*untold, _Learned(gotcha.id, self._app.clock())][-MAX_KEPT:]
+            learned = _Learned(gotcha.id, closure.command, self._app.clock())
+            self._untold[closure.session] = [*untold, learned][-MAX_KEPT:]
 
-    async def take(self, session: str, learning: list[asyncio.Task[None]]) -> list[str] | None:
+    async def take(self, session: str, learning: list[asyncio.Task[None]]) -> Announcement | None:
         """The line, if there is one. Returns None while the session's last command is still being learned from."""
         if learning and (await asyncio.wait(learning, timeout=WAIT_S))[1]:
             return None
@@ -45,8 +53,8 @@ class News:
         found = (gotchas.get(self._app.db.reader, each.gotcha_id) for each in fresh)
         lessons = [gotcha for gotcha in found if gotcha and not gotcha.hinted]  # A hint has told of the others.
         if not lessons:
-            return []
+            return Announcement([])
         if len(lessons) > 1:
-            return [f"learned {len(lessons)} fixes · `agentlearnd gotchas` lists them"]
+            return Announcement([f"learned {len(lessons)} fixes · `agentlearnd gotchas` lists them"], fresh[-1].command)
         fix = one_line(render_fix(general_steps(lessons[0]), limit=MAX_FIX_CHARS))
-        return [f"learned: {fix} · id {lessons[0].id}"]
+        return Announcement([f"learned: {fix} · id {lessons[0].id}"], fresh[-1].command)
