@@ -14,6 +14,7 @@ class Hint:
 
     def __init__(self, command: str, message: list[str], hint_id: int | None, is_late: bool) -> None:
         self.command, self.message, self.id, self.is_late = command, message, hint_id, is_late
+        self.is_news = False  # It tells of a lesson, which another pass does not outdate.
         self.is_of_running = False  # The command had not ended.
 
     def lines(self, colour: bool) -> list[str]:

@@ -88,7 +88,7 @@ class Link:
     def follow_up(self, report: dict[str, object]) -> None:
         """After a pass, asks whether it taught anything. Nothing waits for the answer, which comes as a late hint."""
         if report["exit_code"] == 0 and self._expects_news and self._socket:
-            self._ask_for_news({"session": report["session"], "command": report["command"]}, 1)
+            self._ask_for_news({"session": report["session"]}, 1)
         self._expects_news |= report["exit_code"] != 0 or "|" in str(report["command"])
 
     def wake_daemon(self) -> None:

@@ -50,11 +50,12 @@ class Questions:
             command = result.get("failed_command") or question.command
             self.hints.append(Hint(command, result["message"], result.get("hint_id"), question is not awaited))
             self.hints[-1].is_of_running = question.is_running
+            self.hints[-1].is_news = "failed_command" in result
         del self.hints[:-MAX_HINTS]
 
     def passed(self, command: str) -> None:
         """A hint that has not been shown by now is of no use."""
-        self.hints = [hint for hint in self.hints if hint.command != command]
+        self.hints = [hint for hint in self.hints if hint.is_news or hint.command != command]
         for question in self.open:
             question.is_stale |= question.command == command
 
