@@ -152,3 +152,19 @@ async def test_a_change_that_merely_came_between_is_believed_the_second_time(des
     for fixes in ([], ["frobnicate 17"]):
         await desk.teach("frobnicate 17", command="mytool build", output="error: no frobs were loaded")
         assert desk.fixes() == fixes
+
+
+@pytest.mark.parametrize(
+    ("check", "mend", "complaint"),
+    [
+        ("isort --check", "isort", "ERROR: {} Imports are incorrectly sorted and/or formatted.\n"),
+        ("black --check", "black", "would reformat {}\n\nOh no!\n1 file would be reformatted.\n"),
+    ],
+)
+async def test_a_formatter_aimed_at_one_folder_is_not_hinted_for_files_outside_it(desk, check, mend, complaint):
+    await desk.run("true", writes=dict.fromkeys(["shop/cart.py", "shop/tax.py", "tools/seed.py"], "import os\n"))
+    await desk.teach(f"{mend} shop", command=f"{check} shop", output=complaint.format("shop/cart.py"))
+    inside = await desk.run(f"{check} .", 1, complaint.format("shop/tax.py"), session="b")
+    outside = await desk.run(f"{check} .", 1, complaint.format("tools/seed.py"), session="c")
+    assert inside.message[0].endswith(f"{mend} shop")
+    assert f"{mend} shop" not in " ".join(outside.message)

@@ -10,7 +10,7 @@ from agentlearnd.core.commands import Effect, parse_line
 from agentlearnd.core.commands.footprint import footprint_of
 from agentlearnd.core.diagnosis.cause import Fault, Thing
 from agentlearnd.core.fixes.patches import apply_hunks
-from agentlearnd.core.fixes.paths import paths_needed
+from agentlearnd.core.fixes.paths import is_within, paths_needed
 from agentlearnd.core.fixes.slots import filled, new_values
 from agentlearnd.core.fixes.steps import (
     ROOT,
@@ -45,7 +45,24 @@ def fit(gotcha: Gotcha, occasion: Occasion) -> Offer | None:
         return None
     if steps and isinstance(steps[-1], RerunStep):
         return _fit_changed_line(gotcha, steps[:-1], steps[-1], values, occasion)
+    if len(steps) == 1 and _rewrites_other_files(gotcha, steps[0], occasion):
+        return None
     return fit_steps(gotcha, steps, occasion, is_filled=bool(values))
+
+
+def _rewrites_other_files(gotcha: Gotcha, step: Step, occasion: Occasion) -> bool:
+    """A tool that was pointed at the files it complained of does nothing for its complaints about others."""
+    if not isinstance(step, RunStep) or not occasion.cause.paths:
+        return False
+    call = parse_line(step.command).main
+    if call.tool != gotcha.tool:
+        return False
+    operands = [posixpath.normpath(posixpath.join(step.cwd, word)) for word in call.words]
+
+    def reaches(paths: Sequence[str]) -> bool:
+        return any(is_within(path, operand) for path in paths for operand in operands)
+
+    return reaches(gotcha.paths) and not reaches(occasion.cause.paths)
 
 
 def fit_steps(gotcha: Gotcha, steps: Sequence[Step], occasion: Occasion, *, is_filled: bool = False) -> Offer | None:
