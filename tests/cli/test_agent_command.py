@@ -9,6 +9,8 @@ import pytest
 from agentlearnd.workspace import runner_locks
 from tests.support.user import BIN, wait_for
 
+pytestmark = pytest.mark.integration
+
 
 class Played:
     def __init__(self, user):

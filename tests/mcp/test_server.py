@@ -8,6 +8,8 @@ from mcp import Client, StdioServerParameters
 from agentlearnd.mcp.server import build_server
 from tests.support.user import BIN
 
+pytestmark = pytest.mark.integration
+
 MISSING = "Traceback (most recent call last):\n  File \"app.py\", line 1\nModuleNotFoundError: No module named 'yaml'\n"
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
 

@@ -24,6 +24,8 @@ from tests.support.terminal import Terminal
 from tests.support.transcripts import ClaudeSession
 from tests.support.user import BIN
 
+pytestmark = pytest.mark.integration
+
 MARKUP = "[bold]x[/] [/nope] :smile:"
 
 
