@@ -361,3 +361,20 @@ async def test_set_up_that_got_past_an_error_is_not_called_useless_when_a_new_sh
     (checkout,) = desk.app.part(Checkouts).all()
     attempts = checkout.tracker.attempts(checkout.tracker.pending[0])
     assert [step.command for step in attempts] == ["pip install --user pytest"]
+
+
+@pytest.mark.parametrize(
+    ("command", "error", "step", "afterwards", "learns"),
+    [
+        ("pytest", "bash: pytest: command not found\n", "source .venv/bin/activate", RED, True),
+        ("pytest", NO_YAML, "pip install pyyaml", RED, True),
+        ("flake8", "bash: flake8: command not found\n", "pip install flake8", "a.py:1:1: F401 'os' unused\n", True),
+        ("pytest", NO_YAML, "pip install pyyaml", NO_URL, False),
+        ("pytest", NO_YAML, "ls", RED, False),
+    ],
+)
+async def test_set_up_is_proven_by_checks_that_run_and_fail(desk, command, error, step, afterwards, learns):
+    await desk.run(command, 1, error)
+    await desk.run(step)
+    await desk.run(command, 1, afterwards)
+    assert desk.fixes() == ([step] if learns else [])

@@ -56,6 +56,15 @@ def would_have_shown(pending: Pending, run: Run) -> bool:
     return bool(call.filters) and was_seen_through_them and "head" not in call.filters
 
 
+def has_reached_its_checks(pending: Pending, goal: Goal, cause: Cause) -> bool:
+    """Whether work that lacked a program or a package now fails only on what it checks."""
+    was_lacking = pending.cause.fault is Fault.MISSING and pending.cause.thing in (Thing.PROGRAM, Thing.PACKAGE)
+    if not was_lacking or pending.got_past is None or cause.fault not in (Fault.ASSERTION, Fault.STYLE):
+        return False
+    covered = pending.covered_by(goal)
+    return covered is not None and not covered[1].indirect
+
+
 def uptime_needed(pending: Pending, goal: Goal) -> float | None:
     """How long this call must run to count as a pass. Returns None unless it looks like a server."""
     if not _may_serve(goal.call, pending.cause) or not pending.covered_by(goal):

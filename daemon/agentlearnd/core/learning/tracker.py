@@ -9,8 +9,8 @@ from agentlearnd.core.commands import Effect
 from agentlearnd.core.commands.goals import Goal
 from agentlearnd.core.diagnosis.cause import Cause
 from agentlearnd.core.events import Verdict
-from agentlearnd.core.fixes.steps import Step
-from agentlearnd.core.learning.attribution import attempts_at, attribute
+from agentlearnd.core.fixes.steps import PatchStep, Step
+from agentlearnd.core.learning.attribution import Finding, attempts_at, attribute
 from agentlearnd.core.learning.changes import changes_of, line_to_rerun, run_step
 from agentlearnd.core.learning.closure import Closure, Reason, Weighed
 from agentlearnd.core.learning.flakiness import is_fluke
@@ -19,6 +19,7 @@ from agentlearnd.core.learning.mends import Mend, Report, follow_findings
 from agentlearnd.core.learning.merging import step_key
 from agentlearnd.core.learning.ownership import writer_of
 from agentlearnd.core.learning.passes import (
+    has_reached_its_checks,
     has_started,
     may_have_skipped,
     tests_counted,
@@ -133,6 +134,7 @@ class Tracker:
             closures += self._follow(part, run, written)
         if run.verdict is Verdict.FAILED and run.cause:
             closures += self._failed(run, run.cause, hint)
+            closures += self._set_up_since(run, run.cause)
         return closures + self.expire(run.at)
 
     def forget(self, fingerprint: str) -> None:
@@ -244,9 +246,7 @@ class Tracker:
         covered = pending.covered_by(goal)
         if covered is None:
             return None
-        texts = map(self.text_of, named_files(pending.cause, pending.goals[0]))
-        with_sources = replace(pending, sources="\n".join(text[:MAX_SOURCE_CHARS] for text in texts if text))
-        finding = attribute(with_sources, self._journal, goal, session, self.root, self.redactor)
+        finding = self._attribute(pending, goal, session)
         if finding is None or (covered[1].indirect and not finding.steps):
             return None
         unproven = [known for known in pending.goals if known.program != goal.program]
@@ -258,6 +258,20 @@ class Tracker:
             return replace(self.close(pending, finding.reason, now, finding.steps, finding.weighed), is_fluke=fluke)
         pending.passed_elsewhere = True  # That it works in another shell says nothing about the one where it fails.
         return None
+
+    def _attribute(self, pending: Pending, goal: Goal, session: str) -> Finding | None:
+        texts = map(self.text_of, named_files(pending.cause, pending.goals[0]))
+        with_sources = replace(pending, sources="\n".join(text[:MAX_SOURCE_CHARS] for text in texts if text))
+        return attribute(with_sources, self._journal, goal, session, self.root, self.redactor)
+
+    def _set_up_since(self, run: Run, cause: Cause) -> list[Closure]:
+        """A suite may never be green, so set-up is proven once the checks that it blocked have run."""
+        goal, closures = run.focus.goal, []
+        for pending in [pending for pending in self.pending if has_reached_its_checks(pending, goal, cause)]:
+            found = self._attribute(pending, goal, run.session)
+            if found and found.steps and not any(isinstance(step, PatchStep) for step in found.steps):
+                closures.append(self.close(pending, found.reason, run.at, found.steps, found.weighed))
+        return closures
 
     def _failed(self, run: Run, cause: Cause, hint: GivenHint | None) -> list[Closure]:
         goal, order = run.focus.goal, self._journal.tick()
