@@ -12,7 +12,7 @@ from pathlib import Path
 from agentlearnd.store import schema
 from agentlearnd.store.connections import connect_untouched
 from agentlearnd.workspace import runner_locks
-from tests.support.desk import NO_YAML, REFUSED
+from tests.support.desk import NO_YAML, REFUSED, red_test
 from tests.support.hooked import Hooked
 from tests.support.transcripts import ClaudeSession
 from tests.support.user import User, write_files
@@ -42,6 +42,20 @@ def _learn(user, root):
     user.call("import", cwd=root, lines=['{"error": "error: no licence", "fix": "ask IT", "origin": "learned"}'])
     write_files(root, {".agentlearnd/gotchas/a.json": '{"error": "error: no schema", "fix": "generate it"}'})
     user.call("trust", cwd=root, trusted=True)
+
+
+def _lint_and_retry(user, root):
+    for rule, before, after in (("T201", "print(1)", "log.info(1)"), ("B904", "raise Bad", "raise Bad from error")):
+        for session in "de":
+            path = f"{session}{rule}.py"
+            write_files(root, {path: f"{before}\n"})
+            user.report(root, "ruff check .", 1, f"{path}:1:1: {rule} not allowed here\nFound 1 error.\n", session)
+            write_files(root, {path: f"{after}\n"})
+            user.report(root, "ruff check .", session=session)
+    conventions = [gotcha for gotcha in user.call("gotchas", cwd=root) if gotcha["kind"] == "convention"]
+    user.call("forget", id=conventions[0]["id"])
+    user.report(root, "pytest", 1, red_test("test_total", "total() == 2"), "f")
+    user.report(root, "pytest", 0, "3 passed in 0.02s\n", "f")
 
 
 def _mine(user, root):
@@ -78,7 +92,7 @@ def main():
     try:
         root = user.start_daemon().project("shop", {"app.toml": "port = 1\n"})
         user.git(root, "remote", "add", "origin", REMOTE)
-        for part in (_learn, _mine, _steer):
+        for part in (_learn, _lint_and_retry, _mine, _steer):
             part(user, root)
         user.report(root, "curl localhost:8080", 7, REFUSED)  # left pending
         user.stop_daemon()
