@@ -39,6 +39,7 @@ def test_a_fix_reaches_a_teammate_through_git(new_user):
         assert "KeyError" in terminal.run("python app.py")
         terminal.run("export SHOP_DATA=$PWD/data")
         assert "serving 3" in terminal.run("python app.py")
+        wait_for(lambda: len(alice.call("gotchas", cwd=hers)) == 2, "the pass, for which no prompt waits")
         # Each branch shares the gotcha that the other does, and one of them shares a second.
         first = next(gotcha for gotcha in alice.call("gotchas", cwd=hers) if "schema" in gotcha["error"])
         session = terminal.value("$AGENTLEARND_SESSION")

@@ -7,10 +7,10 @@ import pytest
 
 from tests.support.installed import Installation, build, copy_source
 
+pytestmark = pytest.mark.integration
+
 NEW_METHOD = """
 from agentlearnd.server.rpc import Params, method
-
-pytestmark = pytest.mark.integration
 
 @method("novelty")
 async def novelty(app, params: Params):

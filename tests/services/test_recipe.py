@@ -150,7 +150,9 @@ async def test_late_news_names_the_command_that_had_failed(desk):
     asked = questions.ask("git status", is_running=False)
     questions.answer({"id": asked.number, "result": await news(desk.app, OfSession(session="a"))}, None)
     (hint,) = questions.take_hints()
-    assert hint.lines(colour=False)[0].startswith("agentlearnd: for `python app.py`: learned: pip install pyyaml")
+    (line,) = hint.lines(colour=False)
+    assert line.startswith("agentlearnd learned: pip install pyyaml")
+    assert line.endswith(" · for `python app.py`")
 
 
 async def test_only_a_new_lesson_worth_listing_is_announced(desk):

@@ -1,6 +1,9 @@
 """bash's hook has only the history to name a line by. It must never name one that did not run."""
 
+import psutil
 import pytest
+
+from tests.support.user import wait_for
 
 BASHES = ["bash", "bash44", "bash50"]
 SHARED = [
@@ -83,6 +86,11 @@ def drafting(start, user, shell, **options):
     return start(shell, env=dict.fromkeys(("VISUAL", "FCEDIT"), str(user.home / "editor")), **options)
 
 
+def is_asleep(terminal):
+    shell = psutil.Process(terminal.pid)
+    return all(each.status() != psutil.STATUS_RUNNING for each in (shell, *shell.children(recursive=True)))
+
+
 def leave_behind(terminal, keys):
     """After these keys bash runs no prompt command, and may draw the same prompt again."""
     terminal.send(keys)
@@ -100,6 +108,7 @@ def test_a_line_that_never_ran_is_not_reported(start, recorder, user, shell, rel
     terminal.run("#echo aside")
     terminal.send("for x in draft\r")
     terminal.expect("draft\r\n.*> ")
+    wait_for(lambda: is_asleep(terminal), "the wait for a key")  # bash 4.4 sits on a signal that comes before it.
     terminal.send("\x03")
     terminal.prompt()
     terminal.run("!echo again")

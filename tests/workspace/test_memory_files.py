@@ -20,12 +20,12 @@ def apply(root, body="- new"):
 
 def test_only_agents_md_is_created(tmp_path):
     (tmp_path / "GEMINI.md").write_text("# Gemini")
-    (tmp_path / "CLAUDE.md").write_text("shared\n")
+    (tmp_path / "CLAUDE.md").write_text("@AGENTS.md\n")
     assert apply(tmp_path) == ["AGENTS.md", "GEMINI.md"]
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {
         "AGENTS.md": BLOCK,
         "GEMINI.md": f"# Gemini\n\n{BLOCK}",
-        "CLAUDE.md": "shared\n",
+        "CLAUDE.md": "@AGENTS.md\n",
     }
     assert apply(tmp_path) == []
 

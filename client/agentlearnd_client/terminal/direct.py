@@ -5,7 +5,7 @@ import os
 
 from agentlearnd_client import system
 from agentlearnd_client.terminal import replies
-from agentlearnd_client.terminal.hint import PREFIX
+from agentlearnd_client.terminal.hint import NAME, PREFIX
 from agentlearnd_client.terminal.link import Link
 from agentlearnd_client.terminal.pane import Pane
 from agentlearnd_client.terminal.records import Record, Records
@@ -59,7 +59,8 @@ class Helper:
         if ended := self._tracker.end(record, lambda: pane.prompt_line(record)):
             command, report = ended
             if may_have_failed(report):
-                report["output"] = pane.output_of(command.typed).partition(f"{PREFIX} for `")[0]  # a late hint
+                shown = pane.output_of(command.typed).partition(f"{PREFIX} for `")[0]  # a late hint
+                report["output"] = shown.partition(f"{NAME} learned")[0]
             else:
                 self._link.questions.passed(str(report["command"]))
             report["output_seen"] = bool(report["output"])

@@ -6,7 +6,8 @@ WAIT_S = 0.05
 MAX_LINES = 3
 MAX_LINE_CHARS = 600
 MAX_NAME_CHARS = 60
-PREFIX = "agentlearnd:"
+NAME = "agentlearnd"
+PREFIX = f"{NAME}:"
 
 
 class Hint:
@@ -20,11 +21,17 @@ class Hint:
     def lines(self, colour: bool) -> list[str]:
         """They are built from captured text, so nothing in them may drive the terminal."""
         first, *others = (_printable(line[:MAX_LINE_CHARS]) for line in self.message[:MAX_LINES])
+        if self.is_news:  # It does not open like a hint, so that nobody takes it for one.
+            first = f"{first} · for `{self._name()}`"
+            return [f"\x1b[2m{NAME} {first}\x1b[0m" if colour else f"{NAME} {first}", *others]
         if self.is_late:
-            name = _printable(" ".join(self.command.split()))
-            first = f"for `{name if len(name) <= MAX_NAME_CHARS else name[:MAX_NAME_CHARS] + '...'}`: {first}"
+            first = f"for `{self._name()}`: {first}"
         prefix = f"\x1b[1;36m{PREFIX}\x1b[0m" if colour else PREFIX
         return [f"{prefix} {first}", *others]
+
+    def _name(self) -> str:
+        name = _printable(" ".join(self.command.split()))
+        return name if len(name) <= MAX_NAME_CHARS else name[:MAX_NAME_CHARS] + "..."
 
     def render(self, colour: bool, newline: str = "\n") -> bytes:
         return "".join(line + newline for line in self.lines(colour)).encode()
