@@ -16,22 +16,28 @@ class Process(NamedTuple):
     started: int  # tells it from a later process with that pid
     parent: int
     name: str
+    has_ended: bool
 
 
 def find(pid: int) -> Process | None:
     """Returns None once it has ended, even if its parent is yet to collect it."""
+    process = _read(pid)
+    return None if process is None or process.has_ended else process
+
+
+def _read(pid: int) -> Process | None:
     if system.IS_LINUX:
         with suppress(OSError, IndexError):
             head, _, rest = Path(f"/proc/{pid}/stat").read_text(errors="replace").rpartition(")")
             fields = rest.split()
-            return None if fields[0] == "Z" else Process(pid, int(fields[19]), int(fields[1]), head.partition("(")[2])
+            return Process(pid, int(fields[19]), int(fields[1]), head.partition("(")[2], fields[0] == "Z")
         return None
     import psutil
 
     with suppress(psutil.Error):
         found = psutil.Process(pid)
-        if found.status() != psutil.STATUS_ZOMBIE:
-            return Process(pid, round(found.create_time() * 100), found.ppid(), found.name())
+        has_ended = found.status() == psutil.STATUS_ZOMBIE
+        return Process(pid, round(found.create_time() * 100), found.ppid(), found.name(), has_ended)
     return None
 
 
@@ -53,13 +59,14 @@ def command_line(pid: int) -> list[str]:
 
 
 def every_process() -> list[Process]:
+    """With those that have ended: until its last thread is gone, such a one is still its children's parent."""
     if system.IS_LINUX:
         pids = [int(name) for name in os.listdir("/proc") if name.isdigit()]
     else:
         import psutil
 
         pids = psutil.pids()
-    return [process for pid in pids if (process := find(pid))]
+    return [process for pid in pids if (process := _read(pid))]
 
 
 def listener_on(ports: list[int]) -> tuple[int, Process] | None:

@@ -224,7 +224,7 @@ def test_a_steer_that_the_agent_never_read_is_not_called_accepted(claude, model)
     os.kill(keeper, signal.SIGKILL)
     assert claude.settled(steer)[0] == "uncertain"
     claude.reaches("stopped")
-    wait_for(lambda: claude.processes() == [], "the agent's processes to end")
+    assert claude.processes() == []
     claude.json("resume", "--project", "MARK_back", "--wait")
     assert "MARK_unread" not in model.wait_for("MARK_back").text
 

@@ -40,7 +40,7 @@ class Descendants:
             found |= children
             parents = set(children)
         self._known = set(found.items())
-        return list(found)
+        return [process.pid for process in others if process.pid in found and not process.has_ended]
 
     def end(self) -> None:
         while running := self.note():
