@@ -12,6 +12,7 @@ from bench.figures import Figure, percentile, resident_mb, timed
 from tests.support.user import BIN, User
 
 MEGABYTES = int(os.environ.get("HISTORY_MB", "500"))
+SESSIONS_A_COPY, FIXES_A_COPY = 14, 6  # in the samples
 BARE_PASS = """
 import os, sys, orjson
 for folder, _, names in os.walk(sys.argv[1]):
@@ -72,10 +73,11 @@ def measure(user):
     assert b'"repeated_calls":0' in digest.printed
     (mined, rerun), (mined_small, _) = mine_afresh(user, "a", large), mine_afresh(user, "b", small)
     report = json.loads(mined.printed)
-    assert sum(gotcha["occurrences"] for gotcha in report["learned"]) * 10 == report["sessions"] * 4
+    fixes = sum(gotcha["occurrences"] for gotcha in report["learned"])
+    assert fixes * SESSIONS_A_COPY == report["sessions"] * FIXES_A_COPY
     assert json.loads(rerun.printed)["unchanged"] == report["transcripts"]
 
-    for name, whole, tenth, limit in (("digest", digest, digest_small, 3), ("learn --mine", mined, mined_small, 6)):
+    for name, whole, tenth, limit in (("digest", digest, digest_small, 3), ("learn --mine", mined, mined_small, 4)):
         title = f"{name} of {MEGABYTES} MB / a bare orjson pass"
         yield Figure(title, whole.seconds / bare.seconds, "x", at_most=limit, detail=whole.against(bare))
         yield Figure(f"{name}: peak memory", whole.peak_mb, "MB", at_most=200)
