@@ -32,6 +32,26 @@ def test_plain_words_find_an_error_and_its_project_is_named(served):
         assert "EADDRINUSE" in shown and "shop · " in shown
 
 
+def test_every_list_can_cover_all_projects(served):
+    assert "in any project" in served.cli("patterns", "--all-projects").stdout
+    for name, module in (("shop", "yaml"), ("blog", "toml")):
+        root = served.project(name)
+        for session in "ab":
+            served.teach(
+                root, "make", f"ModuleNotFoundError: No module named '{module}'", f"pip install {module}", session
+            )
+    served.report(served.project("idle"), "make", 2, "Error: the disk is full")
+
+    for words in (["patterns"], ["memory"], ["list", "--failures"]):
+        shown = served.cli(*words, "--all-projects").stdout
+        assert shown.index("blog (") < shown.index("'toml'") < shown.index("shop (") < shown.index("'yaml'")
+        assert ("idle (" in shown) == ("--failures" in words)
+    found = served.cli_json("patterns", "--all-projects")
+    assert [entry["project_name"] for entry in found] == ["blog", "shop"]
+    assert found[0]["result"] == served.cli_json("patterns", cwd=root)
+    assert "in each project" in served.cli("memory", "--all-projects", "--apply").stderr
+
+
 def test_setup_offers_an_alias_and_mining_only_to_a_person(user):
     bash, rc = need("bash"), user.home / ".bashrc"
     write_files(user.home, {".bashrc": "# mine\n"})

@@ -11,6 +11,7 @@ from agentlearnd.cli.common import console
 from agentlearnd.core.text.terminal import one_line
 
 CATEGORIES = ("build", "test", "config", "runtime", "dependency", "platform", "convention", "security")
+SHOWN = 30
 _UNITS = {"h": 3600, "d": 86400, "w": 7 * 86400}
 
 

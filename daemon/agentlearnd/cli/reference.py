@@ -11,6 +11,8 @@ _OPENING = """# Commands
 <!-- `make commands` writes this page from the parsers. -->
 
 Commands act on the project of the current directory. Exit codes: 0 done, 1 failed, 2 usage.
+With `--all-projects`, the JSON of `memory`, `patterns`, `list --failures` and `list --unfixed` is a list of
+`{project, project_name, result}`, and their limits hold for each project.
 `agentlearnd --help` lists the everyday commands, and `agentlearnd help all` every one."""
 
 

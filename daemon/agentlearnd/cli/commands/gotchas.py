@@ -3,13 +3,12 @@
 import argparse
 from typing import Any
 
-from agentlearnd.cli.common import add_all_projects_flag, add_json_flag, ago, here, next_step, print_json
-from agentlearnd.cli.listing import count, print_gotchas
-from agentlearnd.core.text.terminal import one_line
+from agentlearnd.cli.common import add_all_projects_flag, add_json_flag, here, next_step, print_json
+from agentlearnd.cli.failures import list_failures, list_unfixed
+from agentlearnd.cli.listing import SHOWN, count, print_gotchas
 from agentlearnd.core.text.wording import counted
 from agentlearnd_client.autostart import call
 
-SHOWN = 30
 HEAD_START = "`agentlearnd mine` learns from your agents' past transcripts."
 
 
@@ -24,14 +23,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.all:
-        if args.failures or args.unfixed:
-            args.usage_error("--all-projects cannot be combined with --failures or --unfixed")
-        return _of_all_projects(args)
     if args.failures:
-        return _failures(args)
+        return list_failures(args)
     if args.unfixed:
-        return _unfixed(args)
+        return list_unfixed(args)
+    if args.all:
+        return _of_all_projects(args)
     if args.json:
         return print_json(call("gotchas", cwd=here(), archived=args.archived, limit=args.limit))
     limit = SHOWN if args.limit is None else args.limit
@@ -67,38 +64,4 @@ def _of_all_projects(args: argparse.Namespace) -> int:
     print_gotchas(found[:limit])
     if limit is not None and len(found) > limit:
         print("\nThere are more: raise --limit, or use `agentlearnd search --all-projects TEXT`.")
-    return 0
-
-
-def _unfixed(args: argparse.Namespace) -> int:
-    failures = call("unfixed", cwd=here(), limit=args.limit)
-    if args.json:
-        return print_json(failures)
-    for failure in failures:
-        print(f"{failure['id']}  {failure['times']}x {failure['reason'].replace('_', ' ')}: {failure['error']}")
-        print(f"   in `{failure['command']}`, last {ago(failure['last_at'])}")
-    if not failures:
-        print("No failure here was flaky or left unfixed.")
-    return 0
-
-
-def _failures(args: argparse.Namespace) -> int:
-    """The pending ones, and then the closed ones, latest first."""
-    limit = SHOWN if args.limit is None and not args.json else args.limit
-    failures = [failure | {"reason": "pending"} for failure in call("pending", cwd=here())]
-    closed: list[dict[str, Any]] = []
-    while (limit is None or len(closed) < limit) and (
-        page := call("diagnoses", cwd=here(), limit=1000, offset=len(closed))
-    ):
-        closed += page
-    failures += [failure | {"error": failure["root_cause"]} for failure in closed]
-    if args.json:
-        return print_json(failures[:limit])
-    for failure in failures[:limit]:
-        print(f"{failure['id']}  {failure['reason'].replace('_', ' ')}: {one_line(failure['error'])}")
-        print(f"   in `{one_line(failure['command'])}`, {ago(failure['failed_at'])}")
-    if limit is not None and len(failures) > limit:
-        print("\nThere are more: raise --limit.")
-    if not failures:
-        print("No failure is stored here.")
     return 0

@@ -9,7 +9,8 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from agentlearnd.cli.common import add_json_flag, here, print_json
+from agentlearnd.cli.all_projects import Where, report_on_each
+from agentlearnd.cli.common import add_all_projects_flag, add_json_flag, here, print_json
 from agentlearnd.cli.screen import add_full_flag, fitted
 from agentlearnd.core.gotchas.evidence import MIN_PROVEN_OCCURRENCES
 from agentlearnd.core.sharing.lasting import lesson_line
@@ -22,6 +23,7 @@ from agentlearnd_client.autostart import call
 SHOWN_LEARNINGS = 5
 SHOWN_CORRECTIONS = 4
 SHOWN_REMOVALS = 2
+NO_LEARNINGS = f"Nothing is proven yet: a fix must have worked {MIN_PROVEN_OCCURRENCES} times, or be pinned."
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--mine", nargs="?", const="", metavar="PATH", help="learn from transcripts; by default, from every agent's"
     )
     add_full_flag(parser, "everything, uncut")
+    add_all_projects_flag(parser)
     add_json_flag(parser)
 
 
@@ -41,7 +44,17 @@ def run(args: argparse.Namespace) -> int:
         from agentlearnd.cli.mining import run_mining
 
         return run_mining(args.mine or None, as_json=args.json)
-    known = {"learnings": call("learnings", cwd=here()), **call("corrections", cwd=here())}
+    if args.all:
+        if args.apply or args.dry_run:
+            args.usage_error("--all-projects only lists: run --apply or --dry-run in each project")
+        return report_on_each(
+            _read_own,
+            lambda known: _show(known, args.full),
+            has_content=lambda known: any(known[part] for part in ("learnings", "corrections", "remove")),
+            if_none=NO_LEARNINGS,
+            as_json=args.json,
+        )
+    known = _read({"cwd": here()})
     if args.apply or args.dry_run:
         return _apply(known, args)
     if args.json:
@@ -50,10 +63,20 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
+def _read(where: Where) -> dict[str, Any]:
+    return {"learnings": call("learnings", **where), **call("corrections", **where)}
+
+
+def _read_own(where: Where) -> dict[str, Any]:
+    """Without the universal ones, which stand under the projects that taught them."""
+    known = _read(where)
+    return known | {"learnings": [gotcha for gotcha in known["learnings"] if not gotcha["universal"]]}
+
+
 def _show(known: dict[str, Any], full: bool) -> None:
     learnings = known["learnings"] if full else known["learnings"][:SHOWN_LEARNINGS]
     if not learnings:
-        print(f"No learnings yet: a fix must have worked {MIN_PROVEN_OCCURRENCES} times, or be pinned.")
+        print(NO_LEARNINGS)
     for gotcha in learnings:
         print(fitted(gotcha["error"], whole=full), fitted(gotcha["fix"], "  fix: ", whole=full, lines=2), sep="\n")
         if full:
@@ -69,7 +92,7 @@ def _show(known: dict[str, Any], full: bool) -> None:
     left_out += _section("Context that has never helped", removals, SHOWN_REMOVALS, full)
     notes = [f"`--full` shows these uncut, and {left_out:,} more."] if left_out else []
     if memory_lines(known["learnings"], known["advice"]):
-        notes.append("`agentlearnd learn --apply` writes the lasting ones to AGENTS.md.")
+        notes.append("`agentlearnd memory --apply` writes the lasting ones to AGENTS.md.")
     if notes:
         print("", *notes, sep="\n")
 

@@ -6,7 +6,8 @@ import argparse
 import re
 from typing import Any
 
-from agentlearnd.cli.common import add_json_flag, ago, here, print_json
+from agentlearnd.cli.all_projects import report_on_each
+from agentlearnd.cli.common import add_all_projects_flag, add_json_flag, ago, here, print_json
 from agentlearnd.cli.screen import add_full_flag, fitted
 from agentlearnd.core.fixes.rendering import clip
 from agentlearnd.core.text.terminal import one_line
@@ -22,19 +23,39 @@ _PLACE = re.compile(r"^\S+\.[a-z]{1,4}(?::\d+)*: ")
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("ids", nargs="*", metavar="ID", help="group only these diagnoses (at most 50)")
-    parser.add_argument("--once", "--all", dest="all", action="store_true", help="as --full, and causes seen once too")
+    parser.add_argument("--once", "--all", action="store_true", help="as --full, and causes seen once too")
     add_full_flag(parser, "every pattern with its commands and diagnoses")
+    add_all_projects_flag(parser)
     add_json_flag(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.all:
+        if args.ids:
+            args.usage_error("--all-projects cannot be combined with ids")
+        return report_on_each(
+            lambda where: call("patterns", **where),
+            lambda mined: _show(mined, args),
+            has_content=lambda mined: bool(_wanted(mined, args)),
+            if_none="No failure has recurred in any project.",
+            as_json=args.json,
+        )
     mined = call("mine_patterns", ids=args.ids) if args.ids else call("patterns", cwd=here())
     if args.json:
         return print_json(mined)
-    shown = [pattern for pattern in mined["patterns"] if pattern["count"] > 1 or args.all or args.ids]
+    _show(mined, args)
+    return 0
+
+
+def _wanted(mined: dict[str, Any], args: argparse.Namespace) -> list[dict[str, Any]]:
+    return [pattern for pattern in mined["patterns"] if pattern["count"] > 1 or args.once or args.ids]
+
+
+def _show(mined: dict[str, Any], args: argparse.Namespace) -> None:
+    shown = _wanted(mined, args)
     if not shown:
         print("No failure has recurred in this project.")
-    elif args.full or args.all or args.ids:
+    elif args.full or args.once or args.ids:
         print("\n\n".join(map(_describe, shown)))
     else:
         _summarise(shown)
@@ -45,7 +66,6 @@ def run(args: argparse.Namespace) -> int:
         notes.append(f"{len(mined['inconclusive'])} inconclusive")
     if notes:
         print(f"\nOther diagnoses: {'; '.join(notes)}.")
-    return 0
 
 
 def _summarise(patterns: list[dict[str, Any]]) -> None:
@@ -65,14 +85,18 @@ def _summarise(patterns: list[dict[str, Any]]) -> None:
 def _describe(pattern: dict[str, Any]) -> str:
     first, last = (ago(pattern[key]) for key in ("first_at", "last_at"))
     commands = [clip(one_line(command), 80) for command in pattern["commands"]]
-    return (
-        f"{pattern['count']}x {pattern['type']}: {one_line(pattern['example'])}\n"
-        f"  in {counted(len(pattern['sessions']), 'session')}; first {first}, last {last}\n"
-        + (f"  fix:       {one_line(pattern['fix'])}\n" if pattern["fix"] else "")
-        + f"  commands:  {_some(commands, SHOWN_COMMANDS)}\n" * bool(commands)
-        + f"  diagnoses: {_some(pattern['diagnoses'][::-1], SHOWN_IDS)}"
-    )
+    lines = [
+        f"{pattern['count']}x {pattern['type']}: {one_line(pattern['example'])}",
+        f"  in {counted(len(pattern['sessions']), 'session')}; first {first}, last {last}",
+    ]
+    if pattern["fix"]:
+        lines.append(f"  fix:       {one_line(pattern['fix'])}")
+    if commands:
+        lines.append(f"  commands:  {_some(commands, SHOWN_COMMANDS)}")
+    lines.append(f"  diagnoses: {_some(pattern['diagnoses'][::-1], SHOWN_IDS)}")
+    return "\n".join(lines)
 
 
 def _some(items: list[str], limit: int) -> str:
-    return ", ".join(items[:limit]) + f" and {len(items) - limit} more" * (len(items) > limit)
+    shown = ", ".join(items[:limit])
+    return f"{shown} and {len(items) - limit} more" if len(items) > limit else shown

@@ -13,10 +13,10 @@ from agentlearnd.core.history.patterns import (
     mine,
 )
 from agentlearnd.core.learning.closure import Diagnosis
+from agentlearnd.server.methods.gotchas import OfProject, project_of
 from agentlearnd.server.rpc import InProject, Params, method
 from agentlearnd.services.app import App
 from agentlearnd.services.history import diagnoses
-from agentlearnd.services.learning.learner import Learner
 from agentlearnd.store.diagnoses import of_project
 
 LATEST_MINED = 5000
@@ -24,7 +24,7 @@ LATEST_MINED = 5000
 DiagnosisId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_:-]{1,80}$")]
 
 
-class Page(InProject):
+class Page(OfProject):
     limit: int = Field(default=50, ge=1, le=1000)
     offset: int = Field(default=0, ge=0, le=10**9)
 
@@ -48,7 +48,7 @@ class Recorded(InProject):
 
 @method("diagnoses")
 async def listing(app: App, params: Page) -> list[Diagnosis]:
-    return await app.db.query(of_project, await _settled(app, params.cwd), params.limit, params.offset)
+    return await app.db.query(of_project, (await project_of(app, params)).id, params.limit, params.offset)
 
 
 @method("diagnosis")
@@ -67,12 +67,6 @@ async def among_given(app: App, params: Several) -> Mined:
 
 
 @method("patterns")
-async def in_project(app: App, params: InProject) -> Mined:
-    project = await _settled(app, params.cwd)
+async def in_project(app: App, params: OfProject) -> Mined:
+    project = (await project_of(app, params)).id
     return await app.db.query(lambda db: diagnoses.with_fixes(db, mine(of_project(db, project, LATEST_MINED))))
-
-
-async def _settled(app: App, cwd: str) -> str:
-    project = await app.project(cwd)
-    await app.part(Learner).settled(project)
-    return project.id

@@ -6,7 +6,8 @@ import orjson
 from pydantic import Field
 
 from agentlearnd.core.errors import UserError
-from agentlearnd.server.rpc import AbsolutePath, InProject, Params, method
+from agentlearnd.server.methods.gotchas import OfProject, project_of
+from agentlearnd.server.rpc import AbsolutePath, Params, method
 from agentlearnd.services.app import App
 from agentlearnd.store import corrections, sessions
 
@@ -38,5 +39,5 @@ async def one_session(app: App, params: SessionParams) -> orjson.Fragment:
 
 
 @method("corrections")
-async def list_corrections(app: App, params: InProject) -> dict[str, Any]:
-    return await app.db.query(corrections.overview, (await app.project(params.cwd)).id)
+async def list_corrections(app: App, params: OfProject) -> dict[str, Any]:
+    return await app.db.query(corrections.overview, (await project_of(app, params)).id)
