@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from agentlearnd.core import filekinds
@@ -29,8 +30,39 @@ _ECHOED_OUTPUT = r"(?: >| -o|--out\w*[ =]) ?\S{0,80}"  # as `make` shows a recip
 _REWRITING_WORDS = frozenset(("--fix", "fmt", "format", "--write"))
 
 
-def writer_of(edit: Edit, run: Run, *, is_goal: bool) -> Goal | None:
-    """`is_goal`: the run's main call is one that failed, so what it writes is its product and no fix."""
+def assign_writers(edits: Sequence[Edit], run: Run, *, is_goal: bool) -> list[tuple[Goal, str]]:
+    """Marks each edit with its writer, and returns which call wrote which file.
+
+    `is_goal`: the run's main call is one that failed, so what it writes is its product and no fix.
+    """
+    written = []
+    for edit in edits:
+        writer = _writer_of(edit, run, is_goal)
+        if writer is None:
+            unseen_start = is_goal and run.started_at is None
+            edit.doubtful = unseen_start and edit.before is None and not filekinds.is_settings(edit.path)
+            continue
+        if writer.call.effect is Effect.EDIT:
+            edit.session = edit.session or run.session
+        else:
+            edit.writer = "checkout" if writer.call.effect is Effect.LEAVE else "command"
+        if not filekinds.is_litter(edit.path):
+            written.append((writer, edit.path))
+    return written
+
+
+def give_to_author(reported: Edit, found: Sequence[Edit]) -> bool:
+    """Returns whether a scan had found this edit already. If so, that one is now its author's."""
+    seen = next((known for known in reversed(found) if known.path == reported.path), None)
+    if seen is None or not seen.whole:
+        return False
+    if not seen.opaque and (reported.after or "") not in (seen.after or ""):
+        return False
+    seen.session, seen.writer, seen.doubtful = reported.session, "person", False
+    return True
+
+
+def _writer_of(edit: Edit, run: Run, is_goal: bool) -> Goal | None:
     if run.started_at is not None and edit.at < run.started_at - START_MARGIN_S:
         return None
     goals = [part.goal for part in run.parts]

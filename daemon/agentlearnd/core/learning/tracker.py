@@ -17,7 +17,7 @@ from agentlearnd.core.learning.flakiness import is_fluke
 from agentlearnd.core.learning.journal import Change, Edit, Journal
 from agentlearnd.core.learning.mends import Mend, Report, follow_findings
 from agentlearnd.core.learning.merging import step_key
-from agentlearnd.core.learning.ownership import writer_of
+from agentlearnd.core.learning.ownership import assign_writers, give_to_author
 from agentlearnd.core.learning.passes import (
     has_reached_its_checks,
     has_started,
@@ -87,11 +87,8 @@ class Tracker:
         return [*steps, *reruns(pending, [failing.focus.goal], self.root)]
 
     def claim(self, edit: Edit) -> None:
-        """An edit that its author reports, and that a look at the files may have found already."""
-        seen = next((known for known in reversed(self._journal.edits) if known.path == edit.path), None)
-        if seen and seen.whole and (seen.opaque or (edit.after or "") in (seen.after or "")):
-            seen.session, seen.writer, seen.doubtful = edit.session, "person", False
-        else:
+        """An edit that its author reports."""
+        if not give_to_author(edit, self._journal.edits):
             self.edited(edit)
 
     def edited(self, edit: Edit) -> None:
@@ -127,7 +124,10 @@ class Tracker:
         ):
             run = run.as_failure()
         run = with_task_commands(run, self.text_of, self.root, self.redactor)
-        written = self._assign(edits, run)
+        is_goal = bool(edits) and (run.verdict is Verdict.FAILED or self.awaits(run.focus.goal))
+        written = assign_writers(edits, run, is_goal=is_goal)
+        for edit in edits:
+            self.edited(edit)
         self._mends += follow_findings(self.state.reports, run, self._journal, self.redactor)
         for part in run.parts:
             closures += self._replaced(part, run)
@@ -184,24 +184,6 @@ class Tracker:
             self.state.reports.clear()
         self._journal.drop_until(min((other.opened for other in self.pending), default=self._journal.order))
         return closure
-
-    def _assign(self, edits: Sequence[Edit], run: Run) -> list[tuple[Goal, str]]:
-        """Journals the edits, and returns which call wrote which file."""
-        written = []
-        is_goal = bool(edits) and (run.verdict is Verdict.FAILED or self.awaits(run.focus.goal))
-        for edit in edits:
-            writer = writer_of(edit, run, is_goal=is_goal)
-            if writer is None:
-                unseen_start = is_goal and run.started_at is None
-                edit.doubtful = unseen_start and edit.before is None and not filekinds.is_settings(edit.path)
-            elif writer.call.effect is Effect.EDIT:
-                edit.session = edit.session or run.session
-            else:
-                edit.writer = "checkout" if writer.call.effect is Effect.LEAVE else "command"
-            if writer is not None and not filekinds.is_litter(edit.path):
-                written.append((writer, edit.path))
-            self.edited(edit)
-        return written
 
     def _replaced(self, part: Part, run: Run) -> list[Closure]:
         closures = []
