@@ -80,7 +80,8 @@ def _is_private(directory: str, may_be_read: bool = False) -> bool:
         info = os.lstat(directory)
     except OSError:
         return False
-    return os.path.isabs(directory) and info.st_uid == os.getuid() and info.st_mode & ~(0o55 * may_be_read) == 0o40700
+    mode = info.st_mode & ~0o055 if may_be_read else info.st_mode
+    return os.path.isabs(directory) and info.st_uid == os.getuid() and mode == 0o40700
 
 
 def _can_be_made(directory: str) -> bool:

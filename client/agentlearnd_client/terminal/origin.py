@@ -25,7 +25,7 @@ class Origin:
         """`fish -i -c ...`, which a fish hook cannot tell for itself."""
         short = [word for word in self.argv[1:] if word.startswith("-") and not word.startswith("--")]
         has_option = any("c" in word for word in short) or any(word.startswith("--command") for word in self.argv)
-        return has_option and "fish" in "".join(self.argv[:1])
+        return has_option and "fish" in self.argv[0]
 
     def why_no_twin(self) -> str:
         """The value for AGENTLEARND_REASON, or nothing if the relay is safe."""

@@ -35,7 +35,8 @@ class Watch:
 
     def output(self, data: bytes) -> None:
         if "\n" not in self.first_line and len(self.first_line) < LINE_LIMIT:
-            self.first_line += b"".join(data[:LINE_LIMIT].partition(b"\n")[:2]).decode(errors="replace")
+            text, newline, _ = data[:LINE_LIMIT].partition(b"\n")
+            self.first_line += (text + newline).decode(errors="replace")
         if self.interactive:
             return
         if self._echo and (at := 0 if data.startswith(self._echo) else data.rfind(self._echo)) >= 0:
@@ -130,7 +131,8 @@ def _edited(keys: str) -> str:
         if key in "\x7f\b":
             line = line[:-1]
         elif key == "\x17":
-            line = "".join(line.rstrip().rpartition(" ")[:2])
+            kept, space, _ = line.rstrip().rpartition(" ")
+            line = kept + space
         elif key != "\x04":
             line += key
     return line

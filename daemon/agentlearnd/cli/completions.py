@@ -71,7 +71,7 @@ def _walk(words: str, previous: str) -> str:
 def _bash() -> str:
     cases = "".join(
         f"    {shlex.quote(found.after)}) options={shlex.quote(' '.join(found.options))}"
-        f" words={shlex.quote(' '.join(found.words))}{' files=1' * found.files} ;;\n"
+        f" words={shlex.quote(' '.join(found.words))}{' files=1' if found.files else ''} ;;\n"
         for found in _positions()
     )
     return f"""_agentlearnd() {{
@@ -87,12 +87,16 @@ complete -o default -F _agentlearnd agentlearnd
 
 
 def _zsh() -> str:
+    def entry(word: str, text: str) -> str:
+        escaped = word.replace(":", "\\:")
+        return f"{escaped}:{text}" if text else escaped
+
     def described(items: dict[str, str]) -> str:
-        return shlex.join(word.replace(":", "\\:") + f":{text}" * bool(text) for word, text in items.items())
+        return shlex.join(entry(word, text) for word, text in items.items())
 
     cases = "".join(
         f"    {shlex.quote(found.after)}) flags=({described(found.options)})"
-        f" offered=({described(found.words)}){' files=1' * found.files} ;;\n"
+        f" offered=({described(found.words)}){' files=1' if found.files else ''} ;;\n"
         for found in _positions()
     )
     return f"""#compdef agentlearnd
@@ -122,7 +126,8 @@ def _fish() -> str:
         lines += [f"{start} -a {quoted(word)} -d {quoted(text)}" for word, text in found.words.items()]
         for option, text in found.options.items():
             lines.append(f"{start} {'-l' if option[1] == '-' else '-s'} {option.lstrip('-')} -d {quoted(text)}")
-        lines += [f"{start} -F"] * found.files
+        if found.files:
+            lines.append(f"{start} -F")
     return f"""function __agentlearnd_at
     set -l at ''
     set -l words (commandline -opc)

@@ -57,7 +57,8 @@ def _first_of(repeated: list[dict[str, Any]]) -> list[str]:
 def _loop(loop: dict[str, Any]) -> str:
     text = f"{loop['repetitions']}x in turns {loop['first_turn']}-{loop['last_turn']}, {loop['tokens']:,} tokens"
     partner = f" (taking turns with {loop['alternates_with']})" if loop["alternates_with"] else ""
-    return f"{'STUCK: ' * loop['stuck']}{text}: {loop['call']}{partner}"
+    label = "STUCK: " if loop["stuck"] else ""
+    return f"{label}{text}: {loop['call']}{partner}"
 
 
 def _chart(series: list[int]) -> str:

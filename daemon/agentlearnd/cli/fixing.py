@@ -23,7 +23,11 @@ from agentlearnd_client.autostart import call
 
 def show(fix: Fix) -> None:
     out, gotcha = console(), fix.gotcha
-    whose = "the team's" if gotcha.origin == "team" else "from another project of yours" * fix.universal
+    whose = ""
+    if gotcha.origin == "team":
+        whose = "the team's"
+    elif fix.universal:
+        whose = "from another project of yours"
     out.print(Text(one_line(gotcha.error), "bold red"), soft_wrap=True)
     out.print(Text(" · ".join(filter(None, (gotcha.id, whose, render_evidence(gotcha)))) + "\n", "dim"))
     show_steps(gotcha.steps, fix.root)

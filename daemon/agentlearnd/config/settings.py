@@ -87,7 +87,9 @@ def _text_of(path: Path) -> str:
 def describe_invalid(error: ValidationError) -> str:
     """Names each bad key, and never its value, which may be a secret."""
     plain = {"extra_forbidden": "unknown key", "tuple_type": "should be a list", "model_type": "should be a table"}
-    return "; ".join(
-        ".".join(map(str, problem["loc"])) + ": " * bool(problem["loc"]) + plain.get(problem["type"], problem["msg"])
-        for problem in error.errors(include_input=False)[:5]
-    )
+    described = []
+    for problem in error.errors(include_input=False)[:5]:
+        key = ".".join(map(str, problem["loc"]))
+        message = plain.get(problem["type"], problem["msg"])
+        described.append(f"{key}: {message}" if problem["loc"] else message)
+    return "; ".join(described)

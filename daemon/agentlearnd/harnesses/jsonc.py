@@ -88,7 +88,9 @@ def appended(text: str, parent: Node, value: object, key: str | None = None) -> 
     entry = newline + inner + label + json.dumps(value, indent=unit, ensure_ascii=False).replace("\n", newline + inner)
     if last is None:
         at = _line_end(text, parent.start + 1)
-        return text[:at] + entry + (newline + outer) * ("\n" not in text[at : parent.end]) + text[at:]
+        if "\n" not in text[at : parent.end]:
+            entry += newline + outer
+        return text[:at] + entry + text[at:]
     if last.comma is not None:
         at = _line_end(text, last.comma + 1)
         return f"{text[:at]}{entry},{text[at:]}"

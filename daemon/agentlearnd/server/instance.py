@@ -58,7 +58,7 @@ class Instance:
         if any(before and not _identity(path) for path, before in zip(_INSTALLED_FILES, self._installed, strict=True)):
             return
         self._set_inheritable(True)
-        flags = ["-P", *["-E"] * sys.flags.ignore_environment]
+        flags = ["-P", "-E"] if sys.flags.ignore_environment else ["-P"]
         env = {**os.environ, HANDOVER: f"{self._lock},{self.listener.fileno()}"}
         with suppress(OSError):
             os.execve(sys.executable, [sys.executable, *flags, "-m", "agentlearnd", "serve", *options], env)

@@ -34,7 +34,7 @@ class Timekeeper:
         if abs(seconds) < MIN_JUMP_S or steady - before > MIN_JUMP_S / 2:  # A stall between the readings is none.
             return
         self._offset += seconds
-        self._moved = seconds + self._moved * (self.problem() is not None)
+        self._moved = seconds if self.problem() is None else self._moved + seconds
         self._jumped_at = steady
         behind, self._behind_since = self._behind_since, now if seconds < 0 else None
         jump = Jump(seconds, (behind, now - seconds) if behind is not None and seconds > 0 else None)

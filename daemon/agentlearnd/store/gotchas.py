@@ -168,7 +168,9 @@ def save(db: Db, gotcha: Gotcha) -> None:
 def redate(db: Db, first: float, last: float, seconds: float) -> None:
     """Moves those that were confirmed while the clock ran behind, and would now seem to have faded."""
     for gotcha in _select(db, f"WHERE {field('confirmed_at')} BETWEEN ? AND ?", [first, last]):
-        created_at = gotcha.created_at + seconds * (first <= gotcha.created_at <= last)
+        created_at = gotcha.created_at
+        if first <= created_at <= last:
+            created_at += seconds
         save(db, replace(gotcha, created_at=created_at, confirmed_at=gotcha.confirmed_at + seconds))
 
 

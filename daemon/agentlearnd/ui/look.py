@@ -106,7 +106,8 @@ def amount(value: float) -> str:
     """As in 950, 12k, 1.4M."""
     for unit, size in (("G", 1e9), ("M", 1e6), ("k", 1e3)):
         if value >= size * 0.9995:
-            return f"{value / size:.{value < 9.95 * size:d}f}{unit}"
+            decimals = 1 if value < 9.95 * size else 0
+            return f"{value / size:.{decimals}f}{unit}"
     return f"{value:.0f}"
 
 

@@ -148,9 +148,11 @@ def _walk(root: str) -> Iterable[str]:
                 for entry in entries:
                     if (files := files + 1) > MAX_FILES:
                         return
+                    if not entry.name.isprintable():
+                        continue
                     if not entry.is_dir(follow_symlinks=False):
-                        yield from [folder + entry.name] * entry.name.isprintable()
-                    elif entry.name not in filekinds.TOOL_FOLDERS and entry.name[0] != "." and entry.name.isprintable():
+                        yield folder + entry.name
+                    elif entry.name not in filekinds.TOOL_FOLDERS and entry.name[0] != ".":
                         folders.append(f"{folder}{entry.name}/")
         except OSError:
             continue

@@ -55,7 +55,7 @@ def receipts(args: argparse.Namespace) -> int:
     for receipt in found:
         text = _short(f"{receipt['choice'] or ''} {receipt['text']}")
         loop = {True: "the loop ended", False: "the loop went on", None: ""}[receipt["loop_ended"]]
-        kind = receipt["kind"] + " (daemon)" * (receipt["origin"] == "daemon")
+        kind = f"{receipt['kind']} (daemon)" if receipt["origin"] == "daemon" else receipt["kind"]
         rows.append((receipt["id"], ago(receipt["created_at"]), kind, _state(receipt), text, receipt["error"] or loop))
         for event in receipt["events"] if args.events else ():
             generation = f"generation {event['generation']}" if event["generation"] else ""
@@ -129,7 +129,8 @@ def follow(session_id: str, as_json: bool, after: int = 0) -> int:
                 print(json.dumps(decision) if as_json else _decision_text(decision), flush=True)
         if session["state"] != "running" and (session["state"] != "idle" or not session["queued"]):
             if not as_json:
-                print(f"-- {session['state']}" + f": {one_line(session['reason'])}" * bool(session["reason"]))
+                reason = f": {one_line(session['reason'])}" if session["reason"] else ""
+                print(f"-- {session['state']}{reason}")
             return 0
         found = poll("agent.output", session=session_id, after=after, seen=found["stamp"])
 

@@ -61,7 +61,9 @@ def _show(sessions: Iterable[dict[str, Any]], in_detail: bool) -> int:
     for found, digest in enumerate(sessions, 1):
         totals.add(digest)
         if in_detail:
-            print("\n" * (found > 1) + describe(digest))
+            if found > 1:
+                print()
+            print(describe(digest))
     if found == 1 and not in_detail:
         print(describe(digest))
     elif found > 1:

@@ -36,10 +36,8 @@ def run(args: argparse.Namespace) -> int:
             raise UserError(f"{name}: {error}. Nothing was imported.") from None
     if args.json:
         return print_json(result)
-    print(
-        f"Imported {describe(result['added'])}."
-        + f" Already here: {describe(result['known'])}." * bool(result["known"])
-    )
+    known = f" Already here: {describe(result['known'])}." if result["known"] else ""
+    print(f"Imported {describe(result['added'])}.{known}")
     return 0
 
 

@@ -76,7 +76,8 @@ def _report(link: Link, report: dict[str, object], in_line: bool) -> None:
     hints = link.questions.take_hints()
     colour = sys.stderr.isatty() and not os.environ.get("NO_COLOR")
     if hints:
-        os.write(2, b"\n" * in_line + b"".join(hint.render(colour) for hint in hints))
+        line_break = b"\n" if in_line else b""
+        os.write(2, line_break + b"".join(hint.render(colour) for hint in hints))
     for hint in hints:
         if hint.id:  # Waited for, since a hooked shell is about to report the same failure.
             link.ask("shown", {"session": report["session"], "hint_id": hint.id}, waits=True)

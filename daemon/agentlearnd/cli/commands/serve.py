@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
 
         start_logging(instance.places.log if args.background else None)
         if uvloop.run(serve(instance)):
-            instance.hand_over(["--background"] * args.background)
+            instance.hand_over(["--background"] if args.background else [])
     finally:
         instance.release()
     # The config watcher sleeps in native code, and would abort the process if it woke during interpreter shutdown.

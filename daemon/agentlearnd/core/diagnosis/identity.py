@@ -103,7 +103,8 @@ def endings(message: str) -> list[str]:
     own, _, earlier = message.partition(BECAUSE)
     clauses = essence(own).split(": ")
     shorter = (": ".join(clauses[start:]) for start in range(1, min(len(clauses), _MAX_ENDINGS + 1)))
-    return [own, earlier] * bool(earlier) + [ending for ending in shorter if _stands_alone(ending)]
+    halves = [own, earlier] if earlier else []
+    return halves + [ending for ending in shorter if _stands_alone(ending)]
 
 
 @lru_cache(maxsize=16)

@@ -155,4 +155,7 @@ def render_evidence(gotcha: Gotcha) -> str:
     if not successes + gotcha.failed:
         return ""
     tries = successes + gotcha.failed
-    return "worked once" if successes == tries == 1 else f"worked {successes} of {tries} time{'s' * (tries > 1)}"
+    if successes == tries == 1:
+        return "worked once"
+    times = "times" if tries > 1 else "time"
+    return f"worked {successes} of {tries} {times}"

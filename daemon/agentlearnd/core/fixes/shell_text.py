@@ -58,7 +58,8 @@ def in_directory(path: str, command: str, *, comes_back: bool = False) -> str:
 
 def with_root(command: str, root: str, shell: str) -> str:
     """Spell out ROOT, quoted to suit the quotes that it stands in."""
-    inside_double = "".join("\\" * (char in ('\\"$' if shell == "fish" else '\\"$`')) + char for char in root)
+    special = '\\"$' if shell == "fish" else '\\"$`'
+    inside_double = "".join(f"\\{char}" if char in special else char for char in root)
     plain = quote(root, shell)
     return _spelled(command, {"": plain, '"': inside_double, "'": root if plain == root else f"'{plain}'"})
 

@@ -73,7 +73,8 @@ def _current(set_up: Sequence[Gotcha], files: Files, now: float) -> list[Gotcha]
     for lesson in usable:
         # Each package of a monorepo has its own set-up.
         folders = sorted({step.cwd for step in lesson.steps if isinstance(step, RunStep)} - {"."})
-        best.setdefault((lesson.fingerprint, lesson.goal * lesson.vague, *folders), lesson)
+        goal = lesson.goal if lesson.vague else ""
+        best.setdefault((lesson.fingerprint, goal, *folders), lesson)
     return list(best.values())
 
 

@@ -46,7 +46,8 @@ def _indented(matches: Iterable[Any], text: str) -> Iterator[Span]:
             done[is_text] = line[1]
             is_one_word = text[slice(*line)].removeprefix("- ").isalnum() and name.lower() != "secrets"
             if is_text or is_one_word:
-                yield line[0] + 2 * text.startswith("- ", line[0]), line[1]
+                start, end = line
+                yield (start + len("- "), end) if text.startswith("- ", start) else line
             elif (value := _value_of(text, line)) and looks_like_a_password(text[slice(*value)]):
                 yield value
 

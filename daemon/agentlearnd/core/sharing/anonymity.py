@@ -46,7 +46,8 @@ class Anonymiser:
     def gotcha(self, gotcha: Gotcha) -> Gotcha:
         """Raises UserError when the fix cannot do without something personal: changing it would make it wrong."""
         steps = tuple(rewrite(step, self._portable) for step in gotcha.steps)
-        for text in (gotcha.cwd, gotcha.goal * gotcha.vague, *(text for step in steps for text in _texts(step))):
+        goal = gotcha.goal if gotcha.vague else ""
+        for text in (gotcha.cwd, goal, *(text for step in steps for text in _texts(step))):
             if what := self._personal(text):
                 raise UserError(f"its fix names {what}")
         command = self._portable(gotcha.command)

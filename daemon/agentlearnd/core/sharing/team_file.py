@@ -26,7 +26,7 @@ _KEYS += "kind scope slots examples groundwork order purpose".split()  # The fir
 
 def lesson_key(gotcha: Gotcha) -> str:
     """Equal for the same fix of the same failure, whoever learned it."""
-    return digest(gotcha.kind, gotcha.fingerprint, gotcha.goal * gotcha.vague, fix_key(gotcha.steps))
+    return digest(gotcha.kind, gotcha.fingerprint, _required_goal(gotcha), fix_key(gotcha.steps))
 
 
 def is_worth_sharing(gotcha: Gotcha, now: float) -> bool:
@@ -64,7 +64,7 @@ def read(content: bytes, intake: Intake, project: str, home: str) -> Gotcha:
     whose = "team" if gotcha.kind == "fix" else f"team {gotcha.kind}"
     return replace(
         gotcha,
-        id=digest(project, whose, gotcha.fingerprint, gotcha.goal * gotcha.vague, repr(steps), length=12),
+        id=digest(project, whose, gotcha.fingerprint, _required_goal(gotcha), repr(steps), length=12),
         project=project,
         origin="team",
         steps=steps,
@@ -83,3 +83,8 @@ def _plain(value: Any) -> Any:
         return value
     items = ((field, getattr(value, field.name)) for field in fields(value))
     return {field.name: _plain(item) for field, item in items if field.name == "kind" or item != field.default}
+
+
+def _required_goal(gotcha: Gotcha) -> str:
+    """Only a vague error needs its goal to identify it."""
+    return gotcha.goal if gotcha.vague else ""

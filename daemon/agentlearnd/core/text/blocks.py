@@ -49,8 +49,11 @@ def _squeezed(line: str) -> str:
 
 
 def _where(marker: str, indexes: list[int]) -> str:
+    if not indexes:
+        return f"`{marker}` is missing"
+    noun = "lines" if len(indexes) > 1 else "line"
     numbers = ", ".join(str(index + 1) for index in indexes[:5])
-    return f"`{marker}` is " + (f"on line{'s' * (len(indexes) > 1)} {numbers}" if indexes else "missing")
+    return f"`{marker}` is on {noun} {numbers}"
 
 
 def _in_code_blocks(lines: list[str]) -> set[int]:

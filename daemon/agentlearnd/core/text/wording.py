@@ -4,7 +4,7 @@ _TIME_UNITS = (("d", 86400), ("h", 3600), ("min", 60))
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def span(seconds: float) -> str:
@@ -19,5 +19,6 @@ def duration(seconds: float) -> str:
     """A measured time, to about two figures."""
     for unit, size in _TIME_UNITS:
         if seconds >= 1.5 * size:
-            return f"{seconds / size:.{seconds < 10 * size:d}f} {unit}"
-    return f"{seconds:.{seconds < 10:d}f} s"
+            decimals = 1 if seconds < 10 * size else 0
+            return f"{seconds / size:.{decimals}f} {unit}"
+    return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"

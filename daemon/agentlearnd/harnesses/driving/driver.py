@@ -49,7 +49,9 @@ class Answer:
     @property
     def words(self) -> str:
         """As the answer to a question."""
-        return self.text if self.choice == OTHER else self.choice + f": {self.text}" * bool(self.text)
+        if self.choice == OTHER:
+            return self.text
+        return f"{self.choice}: {self.text}" if self.text else self.choice
 
 
 class Listener(Protocol):
@@ -155,7 +157,8 @@ def call_text(tool: str, arguments: Json) -> str:
     """A shell command as it is; any other call with all its arguments."""
     if tool.lower() == "bash" and isinstance(arguments.get("command"), str):
         extras = {name: value for name, value in arguments.items() if name not in ("command", "description", "timeout")}
-        return str(arguments["command"]) + f"\n{json.dumps(extras)}" * bool(extras)
+        command = str(arguments["command"])
+        return f"{command}\n{json.dumps(extras)}" if extras else command
     return f"{tool} {json.dumps(arguments, ensure_ascii=False)}"
 
 

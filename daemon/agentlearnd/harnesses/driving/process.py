@@ -94,7 +94,10 @@ class AgentProcess:
         keeper.Descendants(spare=self._keeper.pid).end()  # If the keeper was killed, its children are ours now.
         self._stdin.close()  # Where they are not, this is what ends the agent.
         await listening
-        return f"exited with code {await self._keeper.wait()}" + ": " * bool(last) + "\n".join(last)
+        reason = f"exited with code {await self._keeper.wait()}"
+        if last:
+            reason += ": " + "\n".join(last)
+        return reason
 
 
 def decoded(line: bytes) -> Json | None:

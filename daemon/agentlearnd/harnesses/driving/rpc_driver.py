@@ -46,7 +46,7 @@ class RpcDriver(Driver):
             return await self.connection.send_request(method, params)
         except RequestError as error:
             details = error.data.get("details") if isinstance(error.data, dict) else None
-            raise Refused(str(error) + f": {details}" * bool(details)) from None
+            raise Refused(f"{error}: {details}" if details else str(error)) from None
 
     async def decided(
         self, requests: Sequence[Request], reply: Callable[[list[Answer]], Json], withdrawn: Json

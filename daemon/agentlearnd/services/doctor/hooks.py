@@ -94,7 +94,7 @@ def _check_learning(home: Path) -> Finding:
 def _check_shell(home: Path, target: Target, has_private_home: bool) -> Finding:
     if not (program := shells.executable(target.name)):
         return Finding(target.title, "note", f"{target.name} is not on PATH, so the hook was not tried")
-    argv = [program, *["-l"] * (target.path.name in shells.BASH_PROFILES)]
+    argv = [program, "-l"] if target.path.name in shells.BASH_PROFILES else [program]
     try:
         return Finding(target.title, "ok", shell_trip.round_trip(home, argv))
     except (UserError, DaemonError, OSError) as error:

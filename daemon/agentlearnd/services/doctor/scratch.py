@@ -49,7 +49,7 @@ def teach(home: Path) -> Lesson:
     (lesson.root / "check.sh").write_text(f"echo '{_ERROR}' >&2\nexit 1\n")
     for session in ("first", "second"):
         for command, status in ((FAILING_COMMAND, 1), (lesson.fix, 0), (FAILING_COMMAND, 0)):
-            output = _ERROR * status
+            output = _ERROR if status else ""
             call("report", command=command, exit_code=status, output=output, cwd=str(lesson.root), session=session)
             call("gotchas", cwd=str(lesson.root))  # Answers once the report is processed.
     return lesson

@@ -89,7 +89,8 @@ class Checkout:
             edit.at += seconds
         if self.snapshot:
             self.snapshot.since += seconds
-            self.snapshot.looked_at += seconds * bool(self.snapshot.looked_at)
+            if self.snapshot.looked_at:
+                self.snapshot.looked_at += seconds
 
     def saved(self) -> SavedCheckout:
         """With every file's text redacted."""

@@ -150,7 +150,9 @@ class Learner:
         if duration is None and start and start.command in (clipped(event.command, LIGHT_CHARS), ""):
             duration = max(event.at - start.at, 0) * 1000
         event = replace(event, cwd=cwd, duration_ms=duration, env=event.env and _short_variables(event.env))
-        size = len(event.command) + len(event.output) * reads_output + sum(map(len, filter(None, event.env.values())))
+        size = len(event.command) + sum(map(len, filter(None, event.env.values())))
+        if reads_output:
+            size += len(event.output)
 
         def read() -> Run:
             short = replace(event, output=condensed(event.output)) if reads_output else event

@@ -90,7 +90,7 @@ class Team:
             self._hold(project, reading)
         self._app.problems.pop(f"team {project.id}", None)
         if skipped := reading.skipped:
-            more = f" (and {len(skipped) - 1} more; `agentlearnd trust` names them)" * (len(skipped) > 1)
+            more = f" (and {len(skipped) - 1} more; `agentlearnd trust` names them)" if len(skipped) > 1 else ""
             self._app.problems[f"team {project.id}"] = f"{one_line(project.name)}: skipped {skipped[0]}{more}"
         return reading
 

@@ -57,7 +57,9 @@ class GotchasPane(Pane):
 
     def cells(self, row: Row) -> list[Text]:
         style = look.QUIET if row["archived"] else ""
-        confidence = look.meter(row["confidence"]).append(" ★" * row["pinned"], look.YELLOW)
+        confidence = look.meter(row["confidence"])
+        if row["pinned"]:
+            confidence.append(" ★", look.YELLOW)
         fix = look.line(row["fix"], style or look.GREEN)
         if row["origin"] == "team":
             fix = Text.assemble(("team ", look.PURPLE), fix, no_wrap=True, overflow="ellipsis")
@@ -66,7 +68,7 @@ class GotchasPane(Pane):
         return [confidence, look.line(row["error"], style), fix]
 
     def describe(self, row: Row) -> RenderableType:
-        where = f"  (in {row['cwd']})" * (row["cwd"] != ".")
+        where = f"  (in {row['cwd']})" if row["cwd"] != "." else ""
         marks = (mark for mark in ("pinned", "archived") if row[mark])
         record = (row["track_record"], _ORIGINS.get(row["origin"], row["origin"]), look.ago(row["confirmed_at"]))
         output = look.block(row["evidence"], look.QUIET)

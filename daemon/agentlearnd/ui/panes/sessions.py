@@ -44,7 +44,7 @@ class SessionsPane(Pane):
         sizes = (
             look.number(look.amount(size)) for size in (row["tool_calls"], row["total_tokens"], row["context"]["peak"])
         )
-        name = look.line("↳ " * bool(row["parent"]) + row["id"])
+        name = look.line(f"↳ {row['id']}" if row["parent"] else row["id"])
         return [name, look.line(row["harness"]), Text(look.ago(row["ended_at"]), look.QUIET), *sizes, loops]
 
     def describe(self, row: Row) -> RenderableType:

@@ -29,7 +29,7 @@ def plan(path: str | None, mined: str, tally: Tally, following: bool) -> Plan:
     """`mined` is what `store.sessions.stamps` gives."""
     known = {key: (stamp, family) for key, stamp, family in map(str.split, mined.splitlines())}
     files, named = find_files(path, tally), path is not None and not os.path.isdir(path)
-    mark = _LEFT_OPEN * following
+    mark = _LEFT_OPEN if following else ""
 
     def is_mined(key: str, stamp: str) -> bool:
         return key in known and known[key][0] in (stamp, stamp + mark)
