@@ -9,15 +9,13 @@ from pydantic import TypeAdapter
 from rich.text import Text
 
 from agentlearnd.cli.common import console, here, say
-from agentlearnd.cli.fixing import read_outcome
 from agentlearnd.cli.steps.consent import ask_to, harms_of, warnings_about
 from agentlearnd.cli.steps.display import in_words, show_steps
-from agentlearnd.cli.steps.running import carry_out, check, hand_over, report
+from agentlearnd.cli.steps.running import carry_out, check, hand_over
+from agentlearnd.cli.steps.trial import Messages, conclude, run_trial
 from agentlearnd.core.errors import UserError
-from agentlearnd.core.events import Verdict
 from agentlearnd.core.fixes.applying import why_by_hand
 from agentlearnd.core.fixes.plan import FOREIGN
-from agentlearnd.core.fixes.shell_text import with_root
 from agentlearnd.core.fixes.steps import RunStep, Step
 from agentlearnd.core.text.wording import counted
 from agentlearnd.workspace.step_shell import StepShell
@@ -108,29 +106,11 @@ def _wants_to_try(plan: _Plan, purpose: RunStep, shell: StepShell, yes: bool, *,
 
 
 def _try(plan: _Plan, purpose: RunStep, shell: StepShell) -> int:
-    command, cwd = with_root(purpose.command, plan.root, "sh"), shell.directory(purpose.cwd)
-    say(f"running {in_words(purpose, plan.root)}")
-    status, output = shell.run_watched(purpose.command, cwd)
-    run = read_outcome(command, cwd, status, output, plan.root)
-    errors = (run.cause.fingerprint, *run.cause.others) if run.cause else ()
-    in_vain = [lesson for lesson, fingerprint in plan.lessons.items() if fingerprint in errors]
-    if run.verdict is Verdict.PASSED or (run.silent_pass and not in_vain):
-        _record(plan.lessons, plan.root, helped=True)
-        say("it passes; recorded that the recipe worked" if plan.lessons else "it passes")
-        return 0
-    if in_vain and not plan.has_manual_steps:
-        _record(in_vain, plan.root, helped=False)
-        say("it fails with an error that a step was to prevent; recorded that this step did not work")
-    elif in_vain:
-        say("it fails; the steps to do by hand may be what it lacks")
-    elif run.verdict is Verdict.FAILED:
-        say(report(command, cwd, status, output) or "it fails with an error that these steps were not learned for")
-    else:
-        say("cannot tell whether it passed; nothing was recorded")
-        return int(status != 0)
-    return 1
-
-
-def _record(lessons: Collection[str], root: str, *, helped: bool) -> None:
-    for lesson in lessons:
-        call("feedback", id=lesson, helped=helped, cwd=root)
+    trial = run_trial(purpose, purpose.cwd, shell, plan.lessons)
+    messages = Messages(
+        worked="it passes; recorded that the recipe worked" if plan.lessons else "it passes",
+        did_not_work="it fails with an error that a step was to prevent; recorded that this step did not work",
+        lacks_manual_steps="it fails; the steps to do by hand may be what it lacks",
+        other_error="it fails with an error that these steps were not learned for",
+    )
+    return conclude(trial, messages, has_manual_steps=plan.has_manual_steps)
