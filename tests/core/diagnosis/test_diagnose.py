@@ -184,7 +184,7 @@ def test_a_rule_that_crashes_is_isolated(monkeypatch):
     ],
 )
 def test_verdicts(output, verdict):
-    assert verdict_of(output, tool="") == verdict
+    assert verdict_of(output) == verdict
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ def test_output_alone_never_gives_the_wrong_verdict(episode):
     for run in (*episode["steps"], *episode.get("again", ()), *episode.get("different", ())):
         if "run" in run and not is_masked(run):
             wrong = Verdict.PASSED if run["exit"] else Verdict.FAILED
-            assert verdict_of(plain_text(run["output"]), tool="") != wrong, run["run"]
+            assert verdict_of(plain_text(run["output"])) != wrong, run["run"]
 
 
 @pytest.mark.parametrize(
@@ -45,9 +45,9 @@ def test_output_alone_never_gives_the_wrong_verdict(episode):
 def test_masked_verdicts(name, verdicts):
     steps = next(episode["steps"] for episode in EPISODES if episode["id"] == name)
     outputs = [step["output"] for step in steps if "run" in step and is_masked(step)]
-    assert [verdict_of(plain_text(output), tool="") for output in outputs] == verdicts.split()
+    assert [verdict_of(plain_text(output)) for output in outputs] == verdicts.split()
 
 
 def test_masked_repeats_are_seen_to_fail():
     runs = [run for episode in LESSONS for run in episode["again"] + episode["different"] if is_masked(run)]
-    assert {verdict_of(plain_text(run["output"]), tool="") for run in runs} == {Verdict.FAILED}
+    assert {verdict_of(plain_text(run["output"])) for run in runs} == {Verdict.FAILED}

@@ -45,7 +45,7 @@ _PASSED = "|".join(
 )
 
 
-def verdict_of(text: str, *, tool: str = "", harmless: Harmless = (), shows_end: bool = True) -> Verdict:
+def verdict_of(text: str, *, harmless: Harmless = (), shows_end: bool = True) -> Verdict:
     """For a run whose exit status is masked. A closing summary outweighs errors that were logged before it.
 
     Unless it `shows_end`, as behind `head` or `grep`, the last line in view is not the last word.
