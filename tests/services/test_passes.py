@@ -93,6 +93,22 @@ async def test_a_corrected_directory_is_spelled_from_where_the_person_stands(des
     assert answer.message[0] == "last time this was fixed by: cd ../web"
 
 
+async def test_another_directory_mends_a_rejected_option_only_if_it_is_accepted_there(desk):
+    await desk.run("./report.sh | head -z", 1, "head: illegal option -- z\n", cwd="web")
+    await desk.run("head", 0, "one\n")
+    assert desk.fixes() == []
+    await desk.run("./manage --seed", 2, "error: unknown option '--seed'\n", cwd="web", session="b")
+    await desk.run("./manage --seed", 0, "seeded\n", session="b")
+    assert desk.fixes() == ["run it from the project's root"]
+
+
+@pytest.mark.parametrize(("session", "fixes"), [("a", ["make start"]), ("b", [])])
+async def test_a_task_replaces_its_command_only_for_the_terminal_that_failed(desk, session, fixes):
+    await desk.run("python app.py", 1, "Traceback (most recent call last):\nValueError: bad width 0\n")
+    await desk.run("make start", 0, "python app.py\nstarted\n", session=session)
+    assert desk.fixes() == fixes
+
+
 async def test_a_failure_without_output_matches_only_its_goal(desk):
     await desk.teach("./setup.sh", command="./deploy.sh staging", output="")
     assert (await desk.run("./deploy.sh prod", 1)).hint is None

@@ -50,7 +50,7 @@ async def test_a_replacement_is_a_guess_with_its_own_record_until_it_is_forgotte
     guess = (await teach(desk, "b", "b")).hint
     assert (guess["fix"], guess["basis"], guess["kind"]) == ("helm status b -o table", "guess", "replacement")
     stored = next(gotcha for gotcha in desk.gotchas() if gotcha["id"] == guess["id"])
-    assert stored["fix"] == "use `helm status -o table` in place of `helm status --wide`"
+    assert stored["fix"] == "with `helm status`, use `-o table` in place of `--wide`"
     assert (stored["worked"], stored["examples"][0]["id"]) == (1, example["id"])
 
     await forgetting.forget(app, [guess["id"]])
@@ -94,6 +94,13 @@ async def test_a_word_that_the_shell_expanded_is_quoted_unless_it_was_meant_to_b
     assert await hint("git add app/[id]/a.ts", "app/[id]/a.ts") == "git add 'app/[id]/a.ts'"
     assert await hint("find . -name *.tmp", "*.tmp") == "find . -name '*.tmp'"
     assert await hint("rm -rf *.tmp", "*.tmp") is None
+
+
+async def test_a_pattern_that_finds_no_files_to_look_at_is_no_failure(desk):
+    await desk.run("ls -l out/*.pdf", 1, "zsh: no matches found: out/*.pdf\n")
+    assert desk.pending() == []
+    await desk.run("cd web && ls -l src", 0, "a.js\n")
+    assert desk.fixes() == []
 
 
 def test_a_replacement_travels_through_export_and_share(served, new_user):

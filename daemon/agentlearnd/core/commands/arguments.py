@@ -9,10 +9,8 @@ from functools import lru_cache
 from agentlearnd.core.commands.effects import Effect
 from agentlearnd.core.commands.launchers import ASSIGNMENT
 from agentlearnd.core.commands.line import MAX_CACHED_CHARS, Call
-from agentlearnd.core.tools import Role, names_with, tool_named
+from agentlearnd.core.tools import tool_named
 from agentlearnd.core.tools.general import OUTPUT_OPTIONS
-
-SCRIPT_RUNNERS = names_with(Role.SCRIPT_RUNNER)
 
 # They change what is printed, not what happens.
 _COSMETIC = re.compile(

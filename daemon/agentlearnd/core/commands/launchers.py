@@ -4,11 +4,10 @@ import posixpath
 import re
 from dataclasses import dataclass
 
-from agentlearnd.core.tools import Role, has_role, names_with, tool_named, usual_name
+from agentlearnd.core.tools import Role, has_role, tool_named, usual_name
 from agentlearnd.core.tools.rows import Launcher
 
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
-INTERPRETERS = names_with(Role.INTERPRETER)
 
 _NO_SCRIPT = re.compile(r"-[a-z]{0,4}[ce]|-[Eprm]?|--eval|--test")
 _VERSION = re.compile(r"-?\d[\d.]*$")

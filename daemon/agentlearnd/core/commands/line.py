@@ -172,6 +172,7 @@ def _call(source: bytes, pipeline: list[Simple], then: str, directory: str) -> C
     results = [path for path in outputs if not path.endswith((".log", ".out")) and not path.startswith("/tmp/")]
     fed = [word for earlier in launched[:stage] if earlier.tool == "cat" for word in earlier.words]
     start, end = command.block or (pipeline[0].start, pipeline[-1].end if results else command.end)
+    filters = source[command.end : pipeline[-1].end].decode(errors="replace")
     return Call(
         text=PLUMBING.sub("", source[start:end].decode(errors="replace")),
         tool=worker.tool,
@@ -186,7 +187,7 @@ def _call(source: bytes, pipeline: list[Simple], then: str, directory: str) -> C
         stage=stage,
         stages=len(pipeline),
         shows_its_end=not command.hides_errors and all(later.tool in _KEEPS_THE_END for later in launched[stage + 1 :]),
-        filters=source[command.end : pipeline[-1].end].decode(errors="replace") + " 2>" * command.hides_errors,
+        filters=f"{filters} 2>" if command.hides_errors else filters,
         tail_lines=next((_tail_lines(later) for later in launched[stage + 1 :] if later.tool == "tail"), None),
         in_block=command.block is not None,
     )

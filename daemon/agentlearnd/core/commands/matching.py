@@ -13,6 +13,7 @@ from agentlearnd.core.commands.launchers import tool_name
 from agentlearnd.core.commands.line import Call
 from agentlearnd.core.commands.operands import Side, contains, match_operands
 from agentlearnd.core.commands.slips import is_typo, less, mends_a_slip
+from agentlearnd.core.commands.stages import spells
 from agentlearnd.core.diagnosis import complaints
 from agentlearnd.core.diagnosis.cause import Cause, Thing
 from agentlearnd.core.tools import Role, has_role, tool_named
@@ -45,6 +46,8 @@ def match_call(failed: Goal, later: Goal, cause: Cause) -> Match | None:
     same_files = same_script or old.paths == new.paths != set()
     if moved and not same_files and not _may_move(failed.directory, later.directory, cause):
         return None
+    if moved and _drops_the_rejected_option(later.call, cause):  # So the directory was not at fault.
+        return _match_options(old, new, operands, cause) if same_files else None
     options = _match_options(old, new, operands, cause)
     return options and replace(options, moved=moved and (same_files or complaints.lacks_something(cause)))
 
@@ -149,6 +152,11 @@ def _swaps_mode(added: Sequence[str], removed: Sequence[str], cause: Cause) -> b
     """Whether one plain switch gave way to another that the error does not ask for, as in `gzip -d` and `gzip -l`."""
     was, now = ([option for option in options if re.fullmatch(r"-[a-z]", option)] for options in (removed, added))
     return bool(was and now) and not any(option in cause.error for option in (*was, *now))
+
+
+def _drops_the_rejected_option(later: Call, cause: Cause) -> bool:
+    was_rejected = cause.thing is Thing.OPTION and bool(complaints.turned_down(cause.error))
+    return was_rejected and not any(spells(word, cause.subject) for word in later.words)
 
 
 def _may_move(old: str, new: str, cause: Cause) -> bool:

@@ -24,7 +24,8 @@ def in_words(difference: Difference, line: str) -> str:
         return f"{place}in the quoted text {inner}"
     stale = stale_names(difference, main_command(line))
     old, new = (" ".join(_blanked(piece, difference, stale) for piece in side) for side in (removed, added))
-    if old and new and program:
+    only_options = all(piece.is_option for piece in (*removed, *added))
+    if old and new and program and not only_options:  # Options alone may stand anywhere, so they spell no command.
         return f"use `{program} {new}` in place of `{program} {old}`"
     if old or new:
         return place + _change(old, new)

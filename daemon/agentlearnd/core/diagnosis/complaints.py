@@ -1,6 +1,7 @@
 """What a tool holds against the line that called it, for those who compare that line with a later one."""
 
 import re
+from collections.abc import Sequence
 
 from agentlearnd.core.diagnosis.cause import Cause, Fault, Thing
 from agentlearnd.core.text.scanning import compiled, regex, scannable
@@ -43,6 +44,17 @@ def unmatched_pattern(error: str) -> str:
     """Returns the word that the shell took for a pattern of file names and found none for, or ""."""
     found = regex(r"no matches found: (\S+)$").search(error)
     return found[1] if found else ""
+
+
+def unquoted_word(error: str, words: Sequence[str]) -> str:
+    """Returns the unmatched pattern if it was meant for the program, or "".
+
+    An operand with a star is meant to be expanded, and there just are no such files.
+    """
+    pattern = unmatched_pattern(error)
+    before = words[words.index(pattern) - 1] if pattern in words[1:] else ""
+    is_a_value = pattern.startswith("-") or (before.startswith("-") and len(before) > len("-rf"))
+    return pattern if is_a_value or "*" not in pattern else ""
 
 
 def lacks_something(cause: Cause) -> bool:

@@ -58,4 +58,5 @@ def _pattern(text: str) -> str:
     text = " ".join(text.split())
     kept = text if len(text) <= _COMPARED_CHARS else text[:_COMPARED_CHARS].partition(ROOT)[0] or text
     words = r"\s+".join(map(re.escape, kept.split())).replace(re.escape(ROOT), "/.{0,200}?")
-    return rf"(?<!\w){words}" + r"(?!\w)" * (kept == text)
+    ending = r"(?!\w)" if kept == text else ""
+    return rf"(?<!\w){words}{ending}"

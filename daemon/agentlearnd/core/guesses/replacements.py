@@ -2,7 +2,7 @@
 
 import posixpath
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from agentlearnd.core.commands.differences import difference_between
@@ -10,7 +10,7 @@ from agentlearnd.core.commands.particulars import in_words
 from agentlearnd.core.commands.rewriting import with_word_quoted
 from agentlearnd.core.commands.straying import base_of, path_as_typed, strayed_path
 from agentlearnd.core.diagnosis.cause import Thing
-from agentlearnd.core.diagnosis.complaints import lacks_something, rejected_word, unmatched_pattern
+from agentlearnd.core.diagnosis.complaints import lacks_something, rejected_word, unquoted_word
 from agentlearnd.core.fixes.steps import NoteStep, RerunStep, Step
 from agentlearnd.core.gotchas.gotcha import Gotcha
 from agentlearnd.core.gotchas.keys import STRAYED, UNQUOTED, rejected_key
@@ -69,8 +69,8 @@ def of_a_strayed_path(occasion: Occasion, known: Known) -> Iterator[Offer]:
 
 def of_an_unquoted_pattern(occasion: Occasion, known: Known) -> Iterator[Offer]:
     """The shell tried to expand a word that was meant for the program, as has happened here before."""
-    pattern, goal = unmatched_pattern(occasion.cause.error), occasion.goal
-    if goal is None or not pattern or not _is_for_the_program(pattern, goal.call.words):
+    goal = occasion.goal
+    if goal is None or not (pattern := unquoted_word(occasion.cause.error, goal.call.words)):
         return
     typed = line_to_rerun(goal)
     command = with_word_quoted(portable(typed, occasion.files.root), pattern)
@@ -94,13 +94,6 @@ def _where_it_is(target: str, directory: str) -> str:
         return f"the shell is already in `{directory}`: leave that path out"
     from_there = posixpath.relpath(f"/{target}", f"/{directory}")
     return f"the shell is already in `{directory}`: from there the path is `{from_there}`"
-
-
-def _is_for_the_program(pattern: str, words: Sequence[str]) -> bool:
-    """An operand with a star is meant to be expanded, and there just are no such files."""
-    before = words[words.index(pattern) - 1] if pattern in words[1:] else ""
-    is_a_value = pattern.startswith("-") or (before.startswith("-") and len(before) > len("-rf"))
-    return is_a_value or "*" not in pattern
 
 
 def _general_steps(example: Gotcha) -> list[Step]:

@@ -46,6 +46,8 @@ def attribute(
     pending, difference = _since_it_got_past(pending, failed, difference)
     if difference.typo:
         return Finding("typo")
+    if difference.respelled and session not in pending.sessions:
+        difference = Match(moved=difference.moved)  # Another terminal's way to start it is no answer to this one.
     verdict = verdict_on_options(difference, failed, pending.cause)
     candidates = _within_reach(pending, journal, session, redactor)
     line_changed = verdict is OptionVerdict.MENDS and bool(difference.added) and not difference.respelled

@@ -32,11 +32,14 @@ def refusal_in(goals: Sequence[Goal], text: str, cause: Cause | None, root: str,
 
 def _of_a_word(goals: Sequence[Goal], cause: Cause) -> Refusal | None:
     """Any output may quote a complaint, so the word must be on the line. Of several such calls the last says most."""
-    word = complaints.rejected_word(cause) or complaints.unmatched_pattern(cause.error)
-    for index, goal in reversed(list(enumerate(goals)) if word else []):
+    rejected = complaints.rejected_word(cause)
+    if not rejected and not complaints.unmatched_pattern(cause.error):
+        return None
+    for index, goal in reversed(list(enumerate(goals))):
         is_a_probe = goal.call.then == "||" or (goal.call.words == ("--version",) and len(goals) > 1)
         for stage in stages_of(goal.call):
-            if stage.holds(word, cause.thing) and not is_a_probe:
+            word = rejected or complaints.unquoted_word(cause.error, stage.call.words)
+            if word and stage.holds(word, cause.thing) and not is_a_probe:
                 return Refusal(index, replace(goal, call=stage.call), cause)
     return None
 

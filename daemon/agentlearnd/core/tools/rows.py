@@ -25,7 +25,6 @@ class Role(Flag):
     WATCHER = auto()  # does its work again whenever files change
     TASK_RUNNER = auto()  # runs tasks that the project defines
     ONLY_TASKS = auto()  # a task runner with no subcommands of its own
-    SCRIPT_RUNNER = auto()  # a task runner that is also a package manager: `run` is optional
     CHAINS_TARGETS = auto()  # does each of the targets that it is given
     FINDS_PROGRAMS = auto()  # starts a program that the project has installed, and changes nothing about it
     SERVER = auto()

@@ -33,7 +33,7 @@ TOOLS = (
     Tool("npm", flags="-D -g", variants="ci"),
     Tool(
         "npm pnpm yarn bun",
-        Role.TASK_RUNNER | Role.SCRIPT_RUNNER,
+        Role.TASK_RUNNER,
         valued="--prefix -C --dir --cwd --filter -F --workspace --registry --omit --include --tag",
         plain_targets=_script_or_subcommand,
         same_as="npm",
