@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest -n auto --dist worksteal
+PYTEST := $(BIN)/pytest -n auto --maxschedchunk 4
 
 .PHONY: commands run test integration yardsticks test-all field logs lint lint-workflow bench vscode demo constraints
 .PHONY: tools conda-tools npm-tools

@@ -29,6 +29,17 @@ def pytest_itemcollected(item):
         item.add_marker(pytest.mark.integration)
 
 
+def pytest_collection_modifyitems(items):
+    """The slow tests go first, so that the run does not end with one worker on a long test."""
+    items.sort(key=lambda item: not any(item.get_closest_marker(name) for name in ("integration", "yardstick")))
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """A third of the tests' time is spent waiting for shells, daemons and agents."""
+    return (os.cpu_count() or 1) * 3 // 2
+
+
 def pytest_collection_finish():
     gc.freeze()
 
