@@ -41,6 +41,27 @@ async def test_a_fix_whose_file_is_gone_is_not_hinted(desk):
     assert await hint_for(desk) is None
 
 
+async def test_a_slip_in_a_settings_file_is_no_lesson_for_another_slip(desk):
+    desk.write({"Makefile": "all:\n  echo a\n"})
+    await desk.run("make", 2, "Makefile:2: *** missing separator.  Stop.\n")
+    await desk.run("make", writes={"Makefile": "all:\n\techo a\n"})
+    assert len(desk.gotchas()) == 1
+    desk.write({"Makefile": "all:\n\techo b\nclean:\n  rm a\n"})
+    assert await hint_for(desk, "make", "Makefile:4: *** missing separator.  Stop.\n") is None
+
+
+async def test_an_edit_that_no_longer_applies_is_told_and_not_promised(desk):
+    error = "error: legacy mode is off in app.ini\n"
+    desk.write({"app.ini": "name = a\nlegacy = no\n"})
+    await desk.run("./serve", 1, error)
+    await desk.run("./serve", writes={"app.ini": "name = a\nlegacy = yes\n"})
+    desk.write({"app.ini": "name = a\nlegacy = no\n"})
+    assert "applies it" in (await desk.run("./serve", 1, error, session="b")).message[1]
+    desk.write({"app.ini": "name = b\nlegacy = off\n"})
+    message = (await desk.run("./serve", 1, error, session="c")).message
+    assert "legacy" in message[0] and "applies it" not in message[1]
+
+
 async def test_a_copy_that_is_there_is_not_made_again(desk):
     error = "RuntimeError: no database is configured in local.ini\n"
     desk.write({"local.ini.example": "db=x\n"})

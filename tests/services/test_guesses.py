@@ -4,6 +4,7 @@ import shlex
 
 import pytest
 
+from agentlearnd.services.agents.briefing import briefing
 from agentlearnd.services.gotchas import forgetting
 from tests.support.desk import NO_YAML
 
@@ -38,10 +39,40 @@ async def test_a_pattern_takes_two_examples_and_has_an_id_and_evidence_of_its_ow
     assert [example["fix"] for example in pattern["examples"]][-1] == "poetry add arrow"
 
 
-@pytest.mark.parametrize("name", ["shop", "arrow.locales", "cv2", "tkinter", "-e", "a; touch pwned"])
+@pytest.mark.parametrize("name", ["shop", "arrow.locales", "cv2", "tkinter", "jsno", "sohp", "-e", "a; touch pwned"])
 async def test_a_look_alike_gets_no_guess(desk, name):
     await teach_installs(desk, "arrow", "pendulum")
     assert await guess_for(desk, no_module(name)) is None
+
+
+@pytest.mark.parametrize(
+    ("install", "command", "program", "is_guessed"),
+    [
+        ("pip install", "mypy .", "mypy", True),
+        ("pip install", "mkdocs build", "mkdocs", True),
+        ("pip install", "gti status", "gti", False),
+        ("pip install", "pyest -q", "pyest", False),
+        ("pip install", "tree src", "tree", False),
+        ("pip install", "./ship.sh", "docker", False),
+        ("sudo apt install", "tree src", "tree", True),
+        ("sudo apt install", "./ship.sh", "pngquant", True),
+        ("sudo apt install", "gti status", "gti", False),
+    ],
+)
+async def test_a_missing_program_is_filled_into_an_install_only_if_something_vouches_for_it(
+    desk, install, command, program, is_guessed
+):
+    desk.write({"tox.ini": "[testenv:docs]\ndeps = mkdocs\n"})
+    for name in ("black", "flake8"):
+        await desk.teach(f"{install} {name}", command=f"{name} .", output=f"bash: {name}: command not found\n")
+    guess = await guess_for(desk, f"bash: {program}: command not found\n", command)
+    assert guess == (f"{install} {program}" if is_guessed else None)
+
+
+async def test_a_pattern_that_installs_is_not_said_before_a_failure(app, desk):
+    await teach_installs(desk, "arrow", "pendulum", "tenacity", "tenacity")
+    text = (await briefing(app, str(desk.root)))["text"]
+    assert "poetry add tenacity" in text and "<package>" not in text
 
 
 async def test_a_contrary_example_withdraws_a_pattern_until_two_more_bear_it_out(desk):
@@ -91,6 +122,30 @@ async def test_a_module_that_the_manifest_lists_points_at_its_install(desk):
     await desk.teach("pip install -r requirements.txt")
     assert await guess_for(desk, no_module("dateutil")) == "pip install -r requirements.txt"
     assert await guess_for(desk, no_module("date")) is None
+
+
+@pytest.mark.parametrize(
+    ("install", "guessed"), [("pip install -e .", ["arrow"]), ("pip install -e '.[cli]'", ["arrow", "click"])]
+)
+async def test_an_install_of_the_project_is_guessed_only_for_what_it_would_install(desk, install, guessed):
+    project = '[project]\ndependencies = ["pyyaml", "arrow"]\n[project.optional-dependencies]\ncli = ["click"]\n'
+    desk.write({"pyproject.toml": project, "requirements-docs.txt": "mkdocs\n", "tox.ini": "deps =\n  mypy\n"})
+    await desk.teach(install)
+    names = ["arrow", "click", "mkdocs", "mypy", "arrow.locale"]
+    assert [name for name in names if await guess_for(desk, no_module(name), session=name)] == guessed
+
+
+def unused(name, path, rule="F401"):
+    return f"{path}:1:8: {rule} [*] `{name}` imported but unused\nFound 1 error.\n"
+
+
+@pytest.mark.parametrize("mend", [["ruff check --fix app.py"], ["ruff check --fix .", "ruff check app.py"]])
+async def test_a_command_that_mended_a_rule_is_guessed_for_that_rule(desk, mend):
+    await desk.run("ruff check app.py", 1, unused("os", "app.py"))
+    for command in mend:
+        await desk.run(command, 0, "All checks passed!\n")
+    assert "ruff check --fix" in await guess_for(desk, unused("sys", "shop.py"), "ruff check shop.py")
+    assert await guess_for(desk, "shop.py:2:5: F821 Undefined name `a`\n", "ruff check shop.py", "another") is None
 
 
 async def test_a_lesson_about_the_machine_is_a_guess_in_another_project(new_desk):

@@ -109,6 +109,25 @@ async def test_a_task_replaces_its_command_only_for_the_terminal_that_failed(des
     assert desk.fixes() == fixes
 
 
+@pytest.mark.parametrize(("between", "fixes"), [(1, ["./pack lib"]), (12, [])])
+async def test_an_operand_mends_a_line_only_soon_after_it_failed(desk, between, fixes):
+    await desk.run("./pack", 2, "usage: pack TARGET\n")
+    for _ in range(between):
+        await desk.run("git status")
+    await desk.run("./pack lib", 0, "packed\n")
+    assert desk.fixes() == fixes
+
+
+async def test_what_a_linter_mended_is_not_credited_to_the_edit_for_the_rest(desk):
+    semi = "  1:25  error  Extra semicolon  semi\n"
+    rest = "  2:5  error  'a' is assigned a value but never used  no-unused-vars\n"
+    desk.write({"web/a.js": "run();\nvar a = 1\n"})
+    await desk.run("eslint .", 1, f"web/a.js\n{semi}{rest}")
+    await desk.run("eslint . --fix", 1, f"web/a.js\n{rest}", writes={"web/a.js": "run()\nvar a = 1\n"})
+    await desk.run("eslint .", writes={"web/a.js": "run()\n"})
+    assert [gotcha["fix"] for gotcha in desk.gotchas() if "semi" in gotcha["error"]] == ["eslint . --fix"]
+
+
 async def test_a_failure_without_output_matches_only_its_goal(desk):
     await desk.teach("./setup.sh", command="./deploy.sh staging", output="")
     assert (await desk.run("./deploy.sh prod", 1)).hint is None

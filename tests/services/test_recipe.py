@@ -96,6 +96,27 @@ async def test_superseded_repeated_and_forgotten_steps_stay_out(desk):
     assert await texts(desk) == [export]
 
 
+async def test_an_activation_does_not_supersede_the_install_that_it_brings_within_reach(desk):
+    not_found = "bash: ruff: command not found\n"
+    await make_environment(desk)
+    await desk.teach("pip install ruff", command="ruff check", output=not_found)
+    for session in "bc":
+        await desk.teach("source env/bin/activate", command="ruff check", output=not_found, session=session)
+    assert await texts(desk) == [*ENVIRONMENT, "pip install ruff"]
+
+
+async def test_a_compile_by_hand_a_scratch_script_and_a_folder_made_twice_stay_out(desk):
+    for command, folder, made in (("cc a.c -o out/a", "out", "out"), ("make", "obj", "obj out")):
+        await desk.run(command, 1, f"ld: cannot open output file {folder}/a: No such file or directory\n")
+        await desk.really(f"mkdir -p {made}")
+        await desk.run(command)
+    desk.write({"try.sh": "#!/bin/sh\n"})
+    await desk.teach("chmod +x try.sh", command="./try.sh", output="bash: ./try.sh: Permission denied\n")
+    assert await texts(desk) == ["mkdir -p obj out", "chmod +x try.sh"]
+    desk.write({"try.sh": None})
+    assert await texts(desk) == ["mkdir -p obj out"]
+
+
 async def test_a_step_is_done_only_on_evidence(user, desk):
     await make_environment(desk)
     await desk.teach("pip install pyyaml")

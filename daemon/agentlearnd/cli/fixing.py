@@ -19,7 +19,7 @@ def show(fix: Fix) -> None:
         whose = "the team's"
     elif fix.universal:
         whose = "from another project of yours"
-    out.print(Text(one_line(gotcha.error), "bold red"), soft_wrap=True)
+    out.print(Text(one_line(fix.error or gotcha.error), "bold red"), soft_wrap=True)
     out.print(Text(" · ".join(filter(None, (gotcha.id, whose, render_evidence(gotcha)))) + "\n", "dim"))
     show_steps(gotcha.steps, fix.root)
     if fix.failed_line and fix.automatic:

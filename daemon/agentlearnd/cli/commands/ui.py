@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise UserError("the dashboard needs a terminal; `agentlearnd gotchas --json` prints the same data")
+        raise UserError("the dashboard needs a terminal; `agentlearnd list --json` prints the same data")
     call("status")
     from agentlearnd.ui.dashboard import Dashboard
     from agentlearnd.ui.pane import Place

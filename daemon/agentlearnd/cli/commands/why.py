@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
         progress = "It has got past this error, and the fix" if last["provisional"] else "The fix"
         print(f"Still pending. {progress} is learned once the command passes.")
         for attempt in last["attempts"]:
-            print(f"  did not help: {attempt}")
+            print(f"  tried, and not enough: {attempt}")
     elif last["gotcha"]:
         print(f"Learned as {last['gotcha']['id']}. The fix:\n  {last['gotcha']['fix']}")
     else:
@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     if known := last["known_fix"]:
         print(f"A known fix, which `agentlearnd fix {known['id']}` shows in full:\n  {known['fix']}")
     if not last.get("gotcha"):
-        print(f"`agentlearnd forget {last.get('diagnosis') or last['id']}` erases it.")
+        print(f"`agentlearnd forget {last.get('diagnosis') or last['id']}` erases this failure.")
     return 0
 
 

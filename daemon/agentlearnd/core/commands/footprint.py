@@ -16,6 +16,7 @@ from agentlearnd.core.tools.rows import Harm, Use
 _NOT_A_FILE = re.compile(r"-?|/dev/.*|[^/]*:.*")
 _REHEARSAL = "--dry-?run=(|true|client|server)"
 _FILE_NAME = re.compile(r"[^=\s]*[./][^=\s]*")
+_REWRITING_WORDS = frozenset(("--fix", "fmt", "format", "--write"))
 # Their operands are files, patterns or names, which may be any word.
 _TAKES_DATA = (
     Role.LOOKER
@@ -62,6 +63,11 @@ def _footprint(call: Call) -> Footprint:
 
 
 _footprint_cached = lru_cache(maxsize=256)(_footprint)
+
+
+def rewrites_sources(call: Call) -> bool:
+    """As a formatter does, or a linter that is told to mend what it finds."""
+    return has_role(call.tool, Role.FORMATTER | Role.CONVERTER) or not _REWRITING_WORDS.isdisjoint(call.words)
 
 
 def footprint_of_program(tool: str, script: str | None, words: Sequence[str]) -> Footprint:

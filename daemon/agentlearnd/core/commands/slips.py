@@ -50,10 +50,10 @@ def _is_misspelled(option: str, cause: Cause) -> bool:
     """Whether it is a slip for a word that the output offers or that options often hold, and not just unknown."""
     parts = re.findall(r"[a-z]{4,}", option.partition("=")[0])
     words = _OPTION_WORDS | set(re.findall(r"(?<=-)[a-z]{4,}", cause.evidence.replace(option, "")))
-    return any(_garbles(part, word) for part in parts if part not in words for word in words)
+    return any(garbles(part, word) for part in parts if part not in words for word in words)
 
 
-def _garbles(typed: str, word: str) -> bool:
+def garbles(typed: str, word: str) -> bool:
     """Many short words are one letter apart, and so are a word and its plural."""
     is_telling = sorted(typed) == sorted(word) or (len(word) >= _LONG_WORD_CHARS and typed != f"{word}s")
     return is_telling and is_typo(typed, word)

@@ -129,7 +129,7 @@ _SIGNS = (
         r"|Argument|Unicode\w+|UnboundLocal|NotImplemented|Integrity)Error"
         r"|(?:NullPointer|OutOfBounds|ClassCast|NumberFormat|IllegalArgument|Arithmetic)Exception"
         r"|syntax error|pars(?:e|ing) error|runtime error:|Sanitizer|data race|import cycle|cannot find symbol"
-        r"|constraint failed|violates .*constraint",
+        r"|constraint failed|violates .*constraint|missing (?:separator|semicolon|terminating|closing)",
     ),
 )
 # These count only when the error is not a compiler's, which has the same words for a slip in the code.

@@ -2,10 +2,11 @@
 
 import posixpath
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from agentlearnd.core.commands import parse_line
 from agentlearnd.core.commands.footprint import Footprint, footprint_of
-from agentlearnd.core.fixes.steps import ROOT, RunStep
+from agentlearnd.core.fixes.steps import ROOT, RunStep, Step
 
 _NOT_LITERAL = frozenset("$`*?[{~")
 
@@ -23,6 +24,16 @@ def paths_made(step: RunStep) -> list[str]:
 
 def paths_made_executable(step: RunStep) -> list[str]:
     return _paths(step, lambda footprint: footprint.changes_mode)
+
+
+@lru_cache(maxsize=256)
+def environment_of(step: Step) -> str | None:
+    """The folder of the environment that it activates, if it does."""
+    if isinstance(step, RunStep) and step.in_shell:
+        for path in paths_needed(step):
+            if posixpath.basename(path).partition(".")[0] == "activate":
+                return posixpath.dirname(posixpath.dirname(path)) or None
+    return None
 
 
 def is_within(path: str, folder: str) -> bool:

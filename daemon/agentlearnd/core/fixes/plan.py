@@ -27,6 +27,7 @@ class Fix:
     cwd: str  # where it ran, relative to the root
     universal: bool
     failed_here: bool  # `command` is the failure that this terminal is working on
+    error: str = ""  # as it was printed this time
     is_filled: bool = False  # a step holds a value that was taken from a program's output
 
     @classmethod

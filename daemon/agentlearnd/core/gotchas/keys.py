@@ -1,13 +1,14 @@
 """What a gotcha is found by, besides its fingerprint. The store keeps an index of these."""
 
 from agentlearnd.core.commands import Call, parse_line
-from agentlearnd.core.commands.footprint import footprint_of
+from agentlearnd.core.commands.footprint import footprint_of, rewrites_sources
 from agentlearnd.core.commands.straying import path_as_typed, strayed_path
 from agentlearnd.core.diagnosis.cause import Cause, Fault, Thing
 from agentlearnd.core.diagnosis.complaints import unmatched_pattern
-from agentlearnd.core.fixes.steps import DirectoryStep, RerunStep, RunStep
+from agentlearnd.core.fixes.steps import DirectoryStep, RerunStep, RunStep, Step
 from agentlearnd.core.gotchas.gotcha import Gotcha
 from agentlearnd.core.recipe.lessons import is_about_set_up
+from agentlearnd.core.tools import Role, has_role
 
 # A fix that installs whatever the project declares.
 INSTALLS_DECLARED = "installs"
@@ -17,6 +18,8 @@ SETS_UP = "sets up"
 STRAYED = "strayed"
 # A fix for a word that the shell took for a pattern of file names.
 UNQUOTED = "unquoted"
+# A fix that starts a program of the project's own through a launcher, as `npx` does.
+LAUNCHED = "launched"
 # Whichever tool says that one of these is missing, it is the same fault.
 _SAME_IN_ANY_WORDS = (Thing.PROGRAM, Thing.VARIABLE, Thing.PACKAGE)
 
@@ -42,6 +45,10 @@ def keys_of(gotcha: Gotcha) -> list[str]:
         keys.append(UNQUOTED if unmatched_pattern(gotcha.error) else _rejected_key_of(gotcha))
     if _has_strayed(gotcha):
         keys.append(STRAYED)
+    if launcher_of(gotcha):
+        keys.append(LAUNCHED)
+    if gotcha.fault is Fault.STYLE and gotcha.rule and all(map(_rewrites_sources, gotcha.steps)):
+        keys.append(fixer_key(gotcha.rule))
     return [key for key in keys if key]
 
 
@@ -70,6 +77,11 @@ def rule_key(rule: str) -> str:
     return f"rule {rule}"
 
 
+def fixer_key(rule: str) -> str:
+    """For a command that mends a linter's rule by itself."""
+    return f"fixer {rule}"
+
+
 def example_key(shape: str) -> str:
     """For the fixes that a pattern may be drawn from."""
     return shape and f"example {shape}"
@@ -88,6 +100,18 @@ def line_key(call: Call) -> str:
 def rejected_key(word: str, tool: str) -> str:
     """For a line that does without a missing program, or without an option or verb that `tool` does not know."""
     return f"rejected {tool} {word.lstrip('-')}"
+
+
+def launcher_of(gotcha: Gotcha) -> str:
+    """Returns the launcher with which a missing program was found, or ""."""
+    match gotcha.steps:
+        case (RerunStep(added=(launcher,), removed=()),) if gotcha.thing is Thing.PROGRAM:
+            return launcher if has_role(launcher, Role.FINDS_PROGRAMS) else ""
+    return ""
+
+
+def _rewrites_sources(step: Step) -> bool:
+    return isinstance(step, RunStep | RerunStep) and rewrites_sources(parse_line(step.command).main)
 
 
 def _rejected_key_of(gotcha: Gotcha) -> str:

@@ -15,10 +15,13 @@ Guesser = Callable[[Occasion, Known], Iterable[Offer]]
 GUESSERS: tuple[Guesser, ...] = (
     replacements.of_a_strayed_path,
     replacements.of_an_unquoted_pattern,
+    pointers.to_environment,
     replacements.of_a_rejected_word,
+    replacements.of_a_local_program,
     pointers.to_sourced_file,
     pointers.to_declared_install,
     pointers.to_unseen_failure,
+    pointers.to_fixer,
     patterns.guess,
     conventions.guess,
     borrowing.proven_in_two_projects,

@@ -20,12 +20,11 @@ from agentlearnd.core.fixes.steps import RerunStep, RunStep, Step
 from agentlearnd.core.gotchas.gotcha import MAX_SESSIONS_KEPT, Gotcha
 from agentlearnd.core.gotchas.keys import example_key, pattern_key
 from agentlearnd.core.guesses.drawing import examples_of, may_teach
+from agentlearnd.core.guesses.package_names import names_a_package
 from agentlearnd.core.hints.fitting import fit
 from agentlearnd.core.hints.occasion import Known, Occasion, Offer
 from agentlearnd.core.project import digest
-from agentlearnd.core.tools import ecosystem_of_tool
 
-_SOURCE_FOLDERS = (".", "src", "lib")
 _EXECUTABLE_STARTS = (b"#!", b"\x7fELF")
 
 
@@ -168,7 +167,7 @@ def _suits(step: RunStep, pattern: Gotcha, occasion: Occasion) -> bool:
             return False
     for call in parse_line(step.command).calls:
         is_suggested = any(slot.source == "suggestion" for slot in pattern.slots)
-        if footprint_of(call).packages and not is_suggested and not _names_a_package(call.tool, occasion):
+        if footprint_of(call).packages and not is_suggested and not names_a_package(call.tool, occasion):
             return False
     return all(map(files.exists, _inputs(step, pattern, occasion)))
 
@@ -177,19 +176,6 @@ def _looks_like_a_program(path: str, pattern: Gotcha, occasion: Occasion) -> boo
     ending = posixpath.splitext(path)[1]
     has_the_same_ending = bool(ending) and pattern.subject.endswith(ending) and occasion.files.exists(path)
     return has_the_same_ending or occasion.files.head(path).startswith(_EXECUTABLE_STARTS)
-
-
-def _names_a_package(installer: str, occasion: Occasion) -> bool:
-    """Not when the module is the project's own, is part of another, or is known to come under another name."""
-    name, ecosystem = occasion.cause.subject, ecosystem_of_tool(installer)
-    if not re.fullmatch(r"(@[\w-]+/)?[\w-]+|[\w-]+\.\w+(/[\w.-]+)+", name):
-        return False
-    if ecosystem and name in ecosystem.not_package_names:
-        return False
-    folders = {*_SOURCE_FOLDERS, *(posixpath.dirname(path) or "." for path in occasion.cause.paths[:2])}
-    folders.add(occasion.goal.inside if occasion.goal else ".")
-    entries = (entry for folder in folders for entry in occasion.files.names_in(folder))
-    return all(posixpath.splitext(entry)[0] != name for entry in entries)
 
 
 def _inputs(step: RunStep, pattern: Gotcha, occasion: Occasion) -> Iterator[str]:

@@ -13,8 +13,9 @@ from agentlearnd.core.diagnosis.cause import Thing
 from agentlearnd.core.diagnosis.complaints import lacks_something, rejected_word, unquoted_word
 from agentlearnd.core.fixes.steps import NoteStep, RerunStep, Step
 from agentlearnd.core.gotchas.gotcha import Gotcha
-from agentlearnd.core.gotchas.keys import STRAYED, UNQUOTED, rejected_key
+from agentlearnd.core.gotchas.keys import LAUNCHED, STRAYED, UNQUOTED, launcher_of, rejected_key
 from agentlearnd.core.guesses.drawing import examples_of, guess_for, may_teach
+from agentlearnd.core.hints.environments import environment_around
 from agentlearnd.core.hints.fitting import fit
 from agentlearnd.core.hints.occasion import Known, Occasion, Offer
 from agentlearnd.core.learning.changes import line_to_rerun, portable
@@ -51,6 +52,24 @@ def of_a_rejected_word(occasion: Occasion, known: Known) -> Iterator[Offer]:
         offer = fit(example, occasion) if may_teach(example, occasion.now) else None
         if offer and offer.fit >= 0 and (guess := as_a_guess(replace(offer, is_carried=True), occasion, known)):
             yield guess
+
+
+def of_a_local_program(occasion: Occasion, known: Known) -> Iterator[Offer]:
+    """The project has installed the missing program, and another such was started through a launcher."""
+    goal, program = occasion.goal, occasion.cause.subject
+    if goal is None or goal.call.launch != (program,) or not goal.call.text.startswith(program):
+        return
+    for example in known.with_key(LAUNCHED):
+        launcher = launcher_of(example)
+        environment = environment_around(launcher, goal.inside, occasion.files)
+        if not environment or not environment.holds_what_is_missing(occasion):
+            continue
+        advice = f"start the programs in `{environment.folder}` with `{launcher}`"
+        if guess := _guess_by_key(LAUNCHED, advice, occasion, known):
+            command = f"{launcher} {portable(goal.call.text, occasion.files.root)}"
+            step = RerunStep(command=command, added=(launcher,), replaces=line_to_rerun(goal))
+            yield Offer(guess, (step,), is_filled=True)
+        return
 
 
 def of_a_strayed_path(occasion: Occasion, known: Known) -> Iterator[Offer]:

@@ -25,6 +25,7 @@ from agentlearnd.core.fixes.steps import (
 from agentlearnd.core.gotchas.gotcha import Gotcha
 from agentlearnd.core.gotchas.scope import is_a_conflict, work_edits
 from agentlearnd.core.hints.carrying import carried_over
+from agentlearnd.core.hints.environments import Installed, activated_by, is_active, is_installed_already
 from agentlearnd.core.hints.occasion import Occasion, Offer
 from agentlearnd.core.learning.merging import includes
 
@@ -33,6 +34,7 @@ class State(Enum):
     DONE = auto()
     TODO = auto()  # visibly not done
     UNKNOWN = auto()
+    OUTDATED = auto()  # an edit that says what to do, and no longer applies as it is
     DOUBTFUL = auto()  # it may not be possible here, or not needed
     STALE = auto()  # what it needs is gone
 
@@ -75,9 +77,8 @@ def fit_steps(gotcha: Gotcha, steps: Sequence[Step], occasion: Occasion, *, is_f
         return None
     if includes(occasion.tried, left) and State.TODO not in states:
         return None
-    if State.DOUBTFUL in states:
-        return Offer(gotcha, left, is_filled, fit=-1)
-    return Offer(gotcha, left, is_filled, fit=int(State.TODO in states))
+    how_well = -1 if State.DOUBTFUL in states else int(State.TODO in states)
+    return Offer(gotcha, left, is_filled, fit=how_well, is_outdated=State.OUTDATED in states)
 
 
 def states_of(steps: Sequence[Step], occasion: Occasion) -> list[State]:
@@ -158,7 +159,8 @@ def _of_patch(step: PatchStep, to_come: list[Step], occasion: Occasion) -> State
     if step.hunks and all(hunk.after in text for hunk in step.hunks):
         return State.DONE
     # The summary of a setting still says what to do in a file that has changed. That of an edit to code does not.
-    return State.STALE if filekinds.is_source(step.path) else State.UNKNOWN
+    is_a_slip_in_it = occasion.cause.fault is Fault.CODE and step.path in occasion.cause.paths
+    return State.STALE if filekinds.is_source(step.path) or is_a_slip_in_it else State.OUTDATED
 
 
 def _of_command(step: RunStep, to_come: list[Step], is_last: bool, occasion: Occasion) -> State:
@@ -166,6 +168,10 @@ def _of_command(step: RunStep, to_come: list[Step], is_last: bool, occasion: Occ
     # A file that was sourced may have gained the variable since.
     may_lack_a_variable = step.in_shell and cause.thing is Thing.VARIABLE and cause.subject not in occasion.variables
     if includes(occasion.in_effect, [step]) and not to_come and not may_lack_a_variable:
+        return State.DONE
+    if not to_come and (environment := activated_by(step, files)):
+        return _of_activation(environment, is_last, occasion)
+    if is_installed_already(step, occasion) and not _undoes_installs(to_come):
         return State.DONE
     leaves_are_there = bool(step.leaves) and all(map(files.exists, step.leaves))
     if leaves_are_there and _is_shown_by_its_files(step, to_come, is_last, occasion):
@@ -178,9 +184,24 @@ def _of_command(step: RunStep, to_come: list[Step], is_last: bool, occasion: Occ
     return State.TODO if step.leaves and not leaves_are_there else State.UNKNOWN
 
 
+def _of_activation(environment: Installed, is_last: bool, occasion: Occasion) -> State:
+    if is_active(environment.folder, occasion):
+        return State.DONE
+    if environment.holds_what_is_missing(occasion):
+        return State.TODO
+    lacks_a_program = (occasion.cause.fault, occasion.cause.thing) == (Fault.MISSING, Thing.PROGRAM)
+    is_made_whole = environment.has_program("python")
+    return State.STALE if is_last and lacks_a_program and is_made_whole else State.UNKNOWN
+
+
+def _undoes_installs(steps: list[Step]) -> bool:
+    """Whether one of them removes what was installed, or may change what is to be."""
+    return any(isinstance(step, PatchStep) or _removes(step) for step in steps)
+
+
 def _is_shown_by_its_files(step: RunStep, to_come: list[Step], is_last: bool, occasion: Occasion) -> bool:
     """A copy or a folder is done once it is there. What a tool made may be out of date, if all hangs on that step."""
-    if any(isinstance(earlier, PatchStep) or _removes(earlier) for earlier in to_come):
+    if _undoes_installs(to_come):
         return False
     cause = occasion.cause
     if cause.fault is Fault.MISSING and any(posixpath.basename(path) in cause.error for path in step.leaves):

@@ -32,7 +32,7 @@ def hint_lines(offer: Offer, failed: Goal, root: str, cwd: str, *, universal: bo
     whole = render_fix(steps, spelled_root)
     is_whole = len(whole) <= MAX_SHOWN_CHARS
     fix = whole if is_whole else render_fix(steps, spelled_root, MAX_SHOWN_CHARS)
-    applies = can_apply(suited_steps(gotcha, failed, root, universal=universal))
+    applies = not offer.is_outdated and can_apply(suited_steps(gotcha, failed, root, universal=universal))
     more = "`agentlearnd fix` applies it" if applies and is_whole else f"`agentlearnd show {gotcha.id}` has more"
     notes = (_difference(gotcha.steps), "universal" if universal else "", render_evidence(gotcha), more)
     return [f"{opening}: {one_line(fix)}", " · ".join(filter(None, notes))]

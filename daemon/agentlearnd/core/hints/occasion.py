@@ -79,6 +79,7 @@ class Offer:
     is_filled: bool = False  # it holds a value from the output
     fit: int = 0  # above 0 when the checkout or shell visibly lacks it, below when it may not apply here
     is_carried: bool = False  # its changed line was made for another line than the one that failed now
+    is_outdated: bool = False  # an edit in it must be made by hand
 
     @property
     def fitted(self) -> Gotcha:

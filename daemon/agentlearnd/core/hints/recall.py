@@ -11,13 +11,19 @@ from agentlearnd.core.gotchas.keys import lesser_key, subject_key
 from agentlearnd.core.gotchas.scope import work_edits
 from agentlearnd.core.guesses import GUESSERS
 from agentlearnd.core.guesses.replacements import as_a_guess
+from agentlearnd.core.hints.environments import with_activation
 from agentlearnd.core.hints.fitting import State, fit, states_of
 from agentlearnd.core.hints.occasion import Known, Occasion, Offer
 from agentlearnd.core.tools import ecosystem_of_tool
 
 
 def offers(occasion: Occasion, known: Known) -> list[Offer]:
-    """Best first. A guess is made only when no fix that was seen applies."""
+    """Best first."""
+    return [with_activation(offer, occasion, known) for offer in _seen_or_guessed(occasion, known)]
+
+
+def _seen_or_guessed(occasion: Occasion, known: Known) -> list[Offer]:
+    """A guess is made only when no fix that was seen applies."""
     gotchas = [gotcha for gotcha in fixes_seen(occasion, known) if _may_be_offered(gotcha, occasion)]
     fitted = [offer for gotcha in gotchas if (offer := fit(gotcha, occasion))]
     guesses = (as_a_guess(offer, occasion, known) for offer in fitted)

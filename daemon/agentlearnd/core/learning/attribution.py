@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from agentlearnd.core.commands import Effect
+from agentlearnd.core.commands.footprint import rewrites_sources
 from agentlearnd.core.commands.goals import Goal, Match
 from agentlearnd.core.commands.same_work import match
 from agentlearnd.core.diagnosis.cause import Fault
@@ -25,6 +26,7 @@ from agentlearnd.core.redaction import Redactor
 # More than this is a piece of work, not a fix to repeat.
 MAX_STEPS = 6
 MAX_ATTEMPTS = 10
+MAX_COMMANDS_TO_AN_OPERAND = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +45,12 @@ def attribute(
     failed, difference = covered
     if difference.typo:
         return Finding("typo")
-    pending, difference = _since_it_got_past(pending, failed, difference)
+    if _is_other_work(pending, difference):
+        return None
+    if fixer := _fixer_that_got_past(pending, failed):
+        passed, difference = fixer
+    else:
+        pending, difference = _since_it_got_past(pending, failed, difference)
     if difference.typo:
         return Finding("typo")
     if difference.respelled and session not in pending.sessions:
@@ -83,6 +90,22 @@ def attempts_at(pending: Pending, journal: Journal, root: str, redactor: Redacto
     choice = choose(candidates, Clues(pending, [], "", line_changed=False))
     steps = [change.step for change in choice.signals if choice.score(change) >= PLAUSIBLE]
     return (*steps, *reruns(pending, pending.goals[1:], root))[-MAX_ATTEMPTS:]
+
+
+def _is_other_work(pending: Pending, difference: Match) -> bool:
+    """An operand that a line lacked is supplied soon after. Much later, one names something else to do."""
+    if difference.removed or difference.respelled or pending.own_commands_since <= MAX_COMMANDS_TO_AN_OPERAND:
+        return False
+    return any(word[0].isalnum() and "=" not in word for word in difference.added)
+
+
+def _fixer_that_got_past(pending: Pending, failed: Goal) -> tuple[Goal, Match] | None:
+    """What an option such as `--fix` did lasts, even if that run failed on the rest and the pass goes without it."""
+    later = pending.got_past_with
+    if later is None or rewrites_sources(failed.call) or not rewrites_sources(later.call):
+        return None
+    progress = match(failed, later, pending.cause)
+    return (later, progress) if progress and progress.added else None
 
 
 def _since_it_got_past(pending: Pending, failed: Goal, difference: Match) -> tuple[Pending, Match]:

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from agentlearnd.core import filekinds
 from agentlearnd.core.commands import Call, Effect
 from agentlearnd.core.commands.arguments import arguments_of, is_path
-from agentlearnd.core.commands.footprint import footprint_of
+from agentlearnd.core.commands.footprint import footprint_of, rewrites_sources
 from agentlearnd.core.commands.goals import Goal
 from agentlearnd.core.commands.operands import package_name
 from agentlearnd.core.events import Verdict
@@ -27,7 +27,6 @@ _GENERATED_NAME = re.compile(r"(^|[/._-])(gen|generated|pb2?|snap|min)([/._]|$)"
 _SNAPSHOT = re.compile(r"\.(snap|ambr)$|__snapshots__/")
 _WROTE = r"(?i)(writ|wrote|creat|generat|updat|patch|convert|format|extract|inflat|sav)[^\n]{0,80}"
 _ECHOED_OUTPUT = r"(?: >| -o|--out\w*[ =]) ?\S{0,80}"  # as `make` shows a recipe
-_REWRITING_WORDS = frozenset(("--fix", "fmt", "format", "--write"))
 
 
 def assign_writers(edits: Sequence[Edit], run: Run, *, is_goal: bool) -> list[tuple[Goal, str]]:
@@ -116,7 +115,7 @@ def _known_to_write(goal: Goal, edit: Edit, run: Run, is_goal: bool) -> bool:
         return (edit.opaque and edit.before is None) or _SNAPSHOT.search(path) is not None
     if call.effect is Effect.SETUP and not is_goal and filekinds.is_settings(path) and _gave_the_value(call, edit):
         return True
-    if has_role(call.tool, Role.FORMATTER | Role.CONVERTER) or not _REWRITING_WORDS.isdisjoint(call.words):
+    if rewrites_sources(call):
         files = [word for word in call.words if is_path(word) and not word.endswith((".", "/"))]
         return not files or names(goal, path)
     if footprint.fetches_files and not filekinds.is_prose(path):

@@ -13,11 +13,11 @@ from functools import cached_property
 from agentlearnd.core import filekinds
 from agentlearnd.core.commands import Effect, parse_line
 from agentlearnd.core.commands.footprint import footprint_of
-from agentlearnd.core.fixes.paths import is_within, paths_made, paths_needed
+from agentlearnd.core.fixes.paths import environment_of, is_within, paths_made, paths_needed
 from agentlearnd.core.fixes.steps import RunStep, Step, VariableStep
 from agentlearnd.core.gotchas.gotcha import MAX_GROUNDWORK, MAX_ORDER, Gotcha
 from agentlearnd.core.hints.occasion import Files
-from agentlearnd.core.recipe.kinds import environment_of, is_upkeep, main_call, mark_of, verbs_of
+from agentlearnd.core.recipe.kinds import is_upkeep, main_call, mark_of, verbs_of
 from agentlearnd.core.recipe.lessons import mended_command, steps_of
 from agentlearnd.core.tools import Role, ecosystem_of_file, has_role
 

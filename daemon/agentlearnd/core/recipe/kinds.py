@@ -6,7 +6,6 @@ from functools import lru_cache
 
 from agentlearnd.core.commands import Call, Effect, parse_line
 from agentlearnd.core.commands.footprint import footprint_of
-from agentlearnd.core.fixes.paths import paths_needed
 from agentlearnd.core.fixes.steps import RunStep, Step
 from agentlearnd.core.learning.merging import step_key
 from agentlearnd.core.project import digest
@@ -39,16 +38,6 @@ def verbs_of(call: Call) -> frozenset[str]:
 def is_upkeep(step: RunStep, *, may_load_data: bool = False) -> bool:
     """Whether it repairs a checkout that has been worked in, or acts on the work itself."""
     return any(_is_upkeep(call, may_load_data) for call in parse_line(step.command).calls if call.role == "work")
-
-
-@lru_cache(maxsize=256)
-def environment_of(step: Step) -> str | None:
-    """The folder of the environment that it activates, if it does."""
-    if isinstance(step, RunStep) and step.in_shell:
-        for path in paths_needed(step):
-            if posixpath.basename(path).partition(".")[0] == "activate":
-                return posixpath.dirname(posixpath.dirname(path)) or None
-    return None
 
 
 def _is_upkeep(call: Call, may_load_data: bool) -> bool:

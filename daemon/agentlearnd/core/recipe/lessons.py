@@ -2,6 +2,7 @@
 
 from agentlearnd.core import filekinds
 from agentlearnd.core.commands import Effect, parse_line
+from agentlearnd.core.commands.arguments import arguments_of
 from agentlearnd.core.commands.footprint import footprint_of
 from agentlearnd.core.diagnosis.cause import Fault
 from agentlearnd.core.fixes.paths import paths_made
@@ -23,6 +24,8 @@ def is_about_set_up(gotcha: Gotcha) -> bool:
         return False
     if any(slot.source in _PASSING_SLOTS for slot in gotcha.slots) or work_edits(_edits_of_old_files(gotcha)):
         return False
+    if gotcha.fault is Fault.CODE and len(_edits_of_old_files(gotcha)) == len(gotcha.steps):
+        return False  # A slip in a settings file, which no other clone has.
     if gotcha.command and not _is_the_projects_work(gotcha):
         return False
     commands = [step for step in gotcha.steps if isinstance(step, RunStep)]
@@ -66,7 +69,8 @@ def _sets_up(step: RunStep) -> bool:
     call = main_call(step)
     if is_upkeep(step):
         return False
-    makes_something = call.effect is Effect.SETUP and not call.outputs and bool(step.leaves)
+    names_its_output = bool(call.outputs or arguments_of(call).outputs)  # as a compiler that is run by hand does
+    makes_something = call.effect is Effect.SETUP and not names_its_output and bool(step.leaves)
     return footprint_of(call).installs_declared or makes_something
 
 

@@ -8,13 +8,13 @@ from agentlearnd.core import filekinds
 from agentlearnd.core.commands import Effect
 from agentlearnd.core.commands.arguments import arguments_of
 from agentlearnd.core.commands.footprint import footprint_of
-from agentlearnd.core.fixes.paths import is_within, paths_made, paths_needed
+from agentlearnd.core.fixes.paths import environment_of, is_within, paths_made, paths_made_executable, paths_needed
 from agentlearnd.core.fixes.steps import PatchStep, RunStep, Step, VariableStep
 from agentlearnd.core.gotchas.evidence import fell_short_last_time
 from agentlearnd.core.gotchas.gotcha import Gotcha
 from agentlearnd.core.hints.occasion import Files
 from agentlearnd.core.recipe.groundwork import names_package
-from agentlearnd.core.recipe.kinds import environment_of, is_upkeep, main_call, mark_of
+from agentlearnd.core.recipe.kinds import is_upkeep, main_call, mark_of
 from agentlearnd.core.recipe.lessons import mended_command, stands, steps_of
 from agentlearnd.core.recipe.ordering import ordered, products_of
 
@@ -74,7 +74,9 @@ def _current(set_up: Sequence[Gotcha], files: Files, now: float) -> list[Gotcha]
         # Each package of a monorepo has its own set-up.
         folders = sorted({step.cwd for step in lesson.steps if isinstance(step, RunStep)} - {"."})
         goal = lesson.goal if lesson.vague else ""
-        best.setdefault((lesson.fingerprint, goal, *folders), lesson)
+        # An activation only brings within reach what another fix for the same failure installed.
+        kind = "activation" if all(map(environment_of, lesson.steps)) else ""
+        best.setdefault((lesson.fingerprint, goal, kind, *folders), lesson)
     return list(best.values())
 
 
@@ -84,7 +86,7 @@ def _is_stale(lesson: Gotcha, products: Sequence[str], files: Files) -> bool:
     for step in lesson.steps:
         # Without its activation, an install would go to the wrong place: the recipe had better stop there.
         if isinstance(step, RunStep) and not may_be_made and not environment_of(step):
-            absent = [path for path in step.needs if not files.exists(path)]
+            absent = [path for path in (*step.needs, *paths_made_executable(step)) if not files.exists(path)]
             if not all(any(is_within(path, product) for product in products) for path in absent):
                 return True
         may_be_made = may_be_made or _makes_unknown_files(step)
@@ -122,11 +124,19 @@ def _is_superfluous(entry: Entry, entries: Sequence[Entry], environments: set[st
         return False
     if not environments.difference(map(environment_of, steps)).isdisjoint(products_of(step)):
         return True  # It makes an environment in place of which another is used.
+    if any(_makes_more_folders(other, step) for other in steps):
+        return True
     if not entry.prevents and any(_is_gone(path, step, products, files) for path in step.needs):
         return True
     packages = footprint_of(main_call(step)).packages
     declared = _declared_for(step, steps, files) if packages else ""
     return bool(packages) and all(names_package(declared, package) for package in packages)
+
+
+def _makes_more_folders(other: Step, step: RunStep) -> bool:
+    if not isinstance(other, RunStep) or (main_call(other).tool, main_call(step).tool) != ("mkdir", "mkdir"):
+        return False
+    return set() < set(paths_made(step)) < set(paths_made(other))
 
 
 def _is_gone(path: str, step: RunStep, products: Sequence[str], files: Files) -> bool:

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from agentlearnd.core.commands import Effect
 from agentlearnd.core.commands.footprint import footprint_of
-from agentlearnd.core.fixes.paths import is_within, paths_made, paths_needed
+from agentlearnd.core.fixes.paths import environment_of, is_within, paths_made, paths_needed
 from agentlearnd.core.fixes.steps import PatchStep, RunStep, Step, VariableStep
-from agentlearnd.core.recipe.kinds import environment_of, main_call
+from agentlearnd.core.recipe.kinds import main_call
 from agentlearnd.core.tools import Role, ecosystem_of_tool, has_role, python
 
 Pair = tuple[str, str]  # the marks of an earlier step and a later one

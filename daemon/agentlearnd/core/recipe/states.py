@@ -8,12 +8,12 @@ from typing import Literal, Protocol
 from agentlearnd.core.commands import Effect
 from agentlearnd.core.commands.footprint import footprint_of
 from agentlearnd.core.diagnosis.cause import Cause
-from agentlearnd.core.fixes.paths import is_within, paths_made_executable, paths_needed
+from agentlearnd.core.fixes.paths import environment_of, is_within, paths_made_executable, paths_needed
 from agentlearnd.core.fixes.steps import PatchStep, RunStep, Step, VariableStep
 from agentlearnd.core.hints import fitting
 from agentlearnd.core.hints.occasion import Files, Occasion
 from agentlearnd.core.recipe.groundwork import Done
-from agentlearnd.core.recipe.kinds import environment_of, main_call
+from agentlearnd.core.recipe.kinds import main_call
 from agentlearnd.core.recipe.merging import Entry
 from agentlearnd.core.recipe.ordering import inputs_of, products_of, runs_in_an_environment
 from agentlearnd.core.redaction import REDACTED

@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from agentlearnd.core.commands import parse_line
+from agentlearnd.core.commands.footprint import footprint_of
+from agentlearnd.core.fixes.steps import RunStep
 from agentlearnd.core.gotchas.evidence import is_proven
 from agentlearnd.core.gotchas.gotcha import Gotcha
 from agentlearnd.core.gotchas.scope import work_edits
@@ -23,6 +26,7 @@ def learnings(gotchas: Iterable[Gotcha], now: float) -> list[Gotcha]:
     """Best first. A failure with several fixes gives its best one, and a pattern stands for its examples."""
     ranked = sorted(gotchas, key=lambda gotcha: (-gotcha.rank, gotcha.id))
     proven = [gotcha for gotcha in ranked if is_proven(gotcha, now) and not work_edits(gotcha.steps)]
+    proven = [gotcha for gotcha in proven if not _installs_any_name(gotcha)]
     conventions = sorted((gotcha for gotcha in proven if gotcha.kind == "convention"), key=lambda c: -c.occurrences)
     common = [convention for convention in conventions[:MAX_CONVENTIONS] if convention.occurrences >= MIN_RECURRENCES]
     proven = [gotcha for gotcha in proven if gotcha.kind != "convention" or gotcha in common]
@@ -33,6 +37,12 @@ def learnings(gotchas: Iterable[Gotcha], now: float) -> list[Gotcha]:
             best.setdefault((gotcha.fingerprint, gotcha.goal if gotcha.vague else ""), gotcha)
     chosen = {gotcha.id for gotcha in best.values()}
     return [gotcha for gotcha in ranked if gotcha.id in chosen or (gotcha.pinned and gotcha.is_live(now))]
+
+
+def _installs_any_name(gotcha: Gotcha) -> bool:
+    """A hint checks the name that it fills in, and a reader of the pattern would not."""
+    commands = (step.command for step in gotcha.steps if isinstance(step, RunStep))
+    return gotcha.kind == "pattern" and any(footprint_of(parse_line(command).main).packages for command in commands)
 
 
 def memory_lines(gotchas: Sequence[Mapping[str, Any]], corrections: Sequence[str]) -> list[str]:

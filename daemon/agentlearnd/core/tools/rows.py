@@ -187,6 +187,19 @@ class Tool:
         )
 
 
+@dataclass(frozen=True, slots=True)
+class Environment:
+    """A folder of the checkout into which a language's installers put packages. Paths are from that folder."""
+
+    folders: str  # its usual names
+    marker: str  # what shows that it is one
+    programs: str
+    elsewhere: str  # words with which an install goes to another place
+    variable: str = ""  # names the one that is active
+    packages: str = ""  # with `*` for a version's folder
+    package_prefix: str = ""  # a pattern for what stands before a package's name there
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Ecosystem:
     name: str
@@ -195,6 +208,9 @@ class Ecosystem:
     manifests: str = ""  # patterns of the files that configure it
     variables: str = ""  # prefixes
     not_package_names: frozenset[str] = frozenset()  # modules that no package of the same name provides
+    environment: Environment | None = None
+    # The text of a manifest, by its name, that an install with these words reads when it names no file.
+    declared: Callable[[str, str, Sequence[str]], str] | None = None
 
     def has_manifest(self, path: str) -> bool:
         return any(fnmatchcase(posixpath.basename(path), pattern) for pattern in self.manifests.split())

@@ -42,6 +42,7 @@ async def fix_plan(app: App, params: Which) -> dict[str, Any]:
         "gotcha": view_of_offer(offer, app.clock(), universal=gotcha.project != project.id),
         "is_filled": offer.is_filled,
         "root": project.root,
+        "error": _error_of(app, project, failure) or gotcha.error,
         "command": failed.command,
         "cwd": failed.cwd,
         "failed_here": failure is not None,
@@ -64,6 +65,12 @@ def _failure_here(app: App, project: Project, session: str | None, gotcha: Gotch
     if failure is None or not current.is_pending(app, project, failure):
         return None
     return failure if failure.gotcha_id == gotcha.id or failure.fingerprint == gotcha.fingerprint else None
+
+
+def _error_of(app: App, project: Project, failure: LastFailure | None) -> str:
+    """A fix may have been learned for an error in other words, or with another name in it."""
+    errors = {each.cause.fingerprint: each.cause.error for each in current.pending_in(app, project)}
+    return errors.get(failure.fingerprint, "") if failure else ""
 
 
 def _own_hint(app: App, failure: LastFailure, gotcha: Gotcha) -> hints.HintRecord | None:

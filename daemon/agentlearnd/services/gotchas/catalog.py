@@ -51,7 +51,7 @@ def find(app: App, id_or_prefix: str) -> Gotcha:
     wanted = id_or_prefix.strip().lower()
     found = gotchas.with_prefix(app.db.reader, wanted) if wanted else []
     if not found:
-        raise UserError(f"no gotcha has the id {one_line(id_or_prefix)[:40]!r}; `agentlearnd gotchas` lists them")
+        raise UserError(f"no gotcha has the id {one_line(id_or_prefix)[:40]!r}; `agentlearnd list` shows them")
     if len(found) > 1 and found[0].id != wanted:
         raise UserError(f"{wanted!r} is the start of several ids: {', '.join(gotcha.id for gotcha in found)}")
     return found[0]

@@ -51,7 +51,7 @@ def _find(app: App, given: str) -> Record:
     start = given.strip().lower()
     found = {record.id: record for record in _starting_with(app, start)} if start else {}
     if not found:
-        listed = "`agentlearnd gotchas` and `agentlearnd gotchas --failures` list them"
+        listed = "`agentlearnd list` and `agentlearnd list --failures` show them"
         raise UserError(f"no gotcha has the id {one_line(given)[:40]!r}, and no failure; {listed}")
     if len(found) > 1 and start not in found:
         raise UserError(f"{start!r} is the start of several ids: {', '.join(sorted(found)[:5])}")

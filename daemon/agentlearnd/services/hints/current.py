@@ -12,7 +12,7 @@ from agentlearnd.services.hints.last_failures import LastFailure, LastFailures
 from agentlearnd.services.learning.checkouts import Checkouts
 from agentlearnd.store import diagnoses, gotchas, hints
 
-_PICK_ONE = "pick one from `agentlearnd gotchas` and give its id"
+_PICK_ONE = "pick one from `agentlearnd list` and give its id"
 
 
 def terminal_failure(app: App, project: Project, session: str) -> LastFailure | None:
@@ -45,7 +45,7 @@ def hinted_failure(app: App, project: Project, session: str | None) -> tuple[Las
     if failure.gotcha_id is None:
         raise UserError(f"no fix has been hinted for this terminal's last failure; {_PICK_ONE}")
     if (gotcha := gotchas.get(app.db.reader, failure.gotcha_id)) is None:
-        raise UserError("the fix that was last hinted here is gone; see `agentlearnd gotchas`")
+        raise UserError("the fix that was last hinted here is gone; see `agentlearnd list`")
     return failure, gotcha
 
 

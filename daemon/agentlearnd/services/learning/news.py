@@ -55,6 +55,6 @@ class News:
         if not lessons:
             return Announcement([])
         if len(lessons) > 1:
-            return Announcement([f"learned {len(lessons)} fixes · `agentlearnd gotchas` lists them"], fresh[-1].command)
+            return Announcement([f"learned {len(lessons)} fixes · `agentlearnd list` shows them"], fresh[-1].command)
         fix = one_line(render_fix(general_steps(lessons[0]), limit=MAX_FIX_CHARS))
         return Announcement([f"learned: {fix} · id {lessons[0].id}"], fresh[-1].command)

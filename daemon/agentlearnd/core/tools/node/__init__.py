@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agentlearnd.core.tools.effect import Effect
 from agentlearnd.core.tools.given import operands, package_names, path
-from agentlearnd.core.tools.rows import Ecosystem, Harm, Launcher, Purpose, Role, Tool, Use
+from agentlearnd.core.tools.rows import Ecosystem, Environment, Harm, Launcher, Purpose, Role, Tool, Use
 
 _MANIFEST = path("package.json")
 _MODULES = path("node_modules")
@@ -85,4 +85,5 @@ ECOSYSTEM = Ecosystem(
     sources=".js .jsx .mjs .cjs .ts .tsx .mts .vue .svelte",
     manifests="package.json tsconfig*.json *.config.*js *.config.*ts .eslintrc* .babelrc .npmrc .nvmrc",
     variables="NODE_ NPM_ npm_",
+    environment=Environment(folders="node_modules", marker=".bin", programs=".bin", elsewhere="-g --global global"),
 )

@@ -1,9 +1,11 @@
 """Python's interpreter, installers, checkers and frameworks."""
 
+import re
 import sys
+from collections.abc import Sequence
 
 from agentlearnd.core.tools.given import either, first, operands, package_names, path, value_of
-from agentlearnd.core.tools.rows import Ecosystem, Harm, Launcher, Purpose, Role, Tool, Use
+from agentlearnd.core.tools.rows import Ecosystem, Environment, Harm, Launcher, Purpose, Role, Tool, Use
 
 _REQUIREMENTS = "-r|--requirements?"
 _PROJECT = path("pyproject.toml")
@@ -105,6 +107,26 @@ _INSTALLED_UNDER_ANOTHER_NAME = (
     "telegram discord faiss Levenshtein markdown_it ruamel OpenGL cairo bson xdist mpl_toolkits pylab"
 )
 
+ENVIRONMENT = Environment(
+    folders=".venv venv env",
+    marker="pyvenv.cfg",
+    programs="bin",
+    elsewhere="pipx tool --user --system --target --prefix --break-system-packages sudo",
+    variable="VIRTUAL_ENV",
+    packages="lib/*/site-packages",
+    package_prefix=r"^(__editable__\.|_)?(python_)?",
+)
+
+
+def _declared(name: str, text: str, words: Sequence[str]) -> str:
+    """An install of the project reads no requirements file, and its extras only when it names some."""
+    if name not in ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile"):
+        return ""
+    if any("[" in word or "extra" in word or word == "-E" for word in words):
+        return text
+    return re.sub(r"(?ms)^\[(project\.optional-dependencies|options\.extras_require)\].*?(?=^\[|\Z)", "", text)
+
+
 ECOSYSTEM = Ecosystem(
     "python",
     TOOLS,
@@ -113,4 +135,6 @@ ECOSYSTEM = Ecosystem(
     "mypy.ini conftest.py __init__.py settings.py .python-version ruff.toml .flake8",
     variables="PYTHON PIP_ UV_ PYTEST DJANGO FLASK VIRTUAL_ENV",
     not_package_names=frozenset({*_INSTALLED_UNDER_ANOTHER_NAME.split(), *sys.stdlib_module_names, "distutils", "imp"}),
+    environment=ENVIRONMENT,
+    declared=_declared,
 )
