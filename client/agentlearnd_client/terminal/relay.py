@@ -54,6 +54,7 @@ class Relay(Pump):
             self._title.show_shell()
             os.close(self.pty.master)  # This hangs up whatever is still inside.
             self._observe(lambda observer: observer.close())
+        self._session.remove()  # First, since the outer shell exits at the status and may hang us up.
         os.write(1, b"%d\n" % (128 + signal.SIGHUP if self.status is None else shell_status(self.status)))
 
     def on_output(self, data: bytes) -> None:
