@@ -24,8 +24,7 @@ def in_words(difference: Difference, line: str) -> str:
         return f"{place}in the quoted text {inner}"
     stale = stale_names(difference, main_command(line))
     old, new = (" ".join(_blanked(piece, difference, stale) for piece in side) for side in (removed, added))
-    only_options = all(piece.is_option for piece in (*removed, *added))
-    if old and new and program and not only_options:  # Options alone may stand anywhere, so they spell no command.
+    if old and new and program and _follows_the_verb(removed[0], difference):
         return f"use `{program} {new}` in place of `{program} {old}`"
     if old or new:
         return place + _change(old, new)
@@ -96,6 +95,13 @@ def _program_and_verb(difference: Difference) -> str:
         return ""
     program = wrong.launched.script or wrong.launched.tool
     return f"{program} {wrong.verb}" if wrong.verb and wrong.verb == right.verb else program
+
+
+def _follows_the_verb(piece: Piece, difference: Difference) -> bool:
+    """With an operand in between, the program and the piece would spell no command."""
+    earlier = difference.before[: difference.before.index(piece)]
+    operands = [other.name for other in earlier if not other.is_option and not other.is_opening]
+    return operands in ([], [difference.wrong.verb])
 
 
 def _text_of(piece: Piece) -> str:
