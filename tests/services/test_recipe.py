@@ -117,6 +117,17 @@ async def test_a_compile_by_hand_a_scratch_script_and_a_folder_made_twice_stay_o
     assert await texts(desk) == ["mkdir -p obj out"]
 
 
+async def test_a_compile_by_hand_is_groundwork_for_the_purpose_alone_and_follows_its_folder(desk):
+    desk.write({"out/a": ""})
+    await desk.run("cc a.c -o out/a")
+    await desk.teach("export SHOP_URL=x", command="out/a", output=NO_URL)
+    assert await texts(desk) == ["cc a.c -o out/a", "export SHOP_URL=x"]
+    await desk.teach("mkdir -p out", command="out/a --save", output="out/log: No such file or directory\n")
+    assert await texts(desk) == ["mkdir -p out", "cc a.c -o out/a", "export SHOP_URL=x"]
+    await desk.teach("pip install pyyaml", command="pytest")
+    assert "cc a.c -o out/a" not in await texts(desk)
+
+
 async def test_a_step_is_done_only_on_evidence(user, desk):
     await make_environment(desk)
     await desk.teach("pip install pyyaml")
@@ -153,6 +164,13 @@ async def test_captured_text_stays_text_in_markdown(desk):
     text = as_markdown(await recipe_of(desk))
     assert '1. `export SHOP_URL="$PWD/db"` prevents `KeyError' in text and text.endswith("Then run `python app.py`.")
     assert not [bad for bad in ("```", "<!--", str(desk.root)) if bad in text]
+
+
+async def test_markdown_does_not_write_a_file_change_like_a_command(desk):
+    await desk.run("python app.py", 1, "FileNotFoundError: [Errno 2] No such file or directory: '.env'\n")
+    desk.write({".env": "SHOP_MODE=dev\n"})
+    await desk.run("python app.py")
+    assert "1. The file change `create .env" in as_markdown(await recipe_of(desk))
 
 
 async def test_a_hint_about_a_busy_port_names_who_holds_it_now(desk):

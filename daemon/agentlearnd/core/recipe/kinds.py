@@ -5,11 +5,12 @@ import re
 from functools import lru_cache
 
 from agentlearnd.core.commands import Call, Effect, parse_line
+from agentlearnd.core.commands.arguments import arguments_of
 from agentlearnd.core.commands.footprint import footprint_of
 from agentlearnd.core.fixes.steps import RunStep, Step
 from agentlearnd.core.learning.merging import step_key
 from agentlearnd.core.project import digest
-from agentlearnd.core.tools import Role, has_role
+from agentlearnd.core.tools import Role, ecosystem_of_tool, has_role
 from agentlearnd.core.tools.rows import Harm
 
 _UPKEEP_VERBS = frozenset("restart reload stop down fmt format fix rollback downgrade revert uninstall tidy".split())
@@ -33,6 +34,12 @@ def verbs_of(call: Call) -> frozenset[str]:
     script = posixpath.basename(call.script or "")
     words = [word for word in call.words if re.fullmatch(r"[\w:-]+", word)]
     return frozenset(re.findall("[a-z]+", " ".join((script, *words)).lower()))
+
+
+def names_its_output(step: RunStep) -> bool:
+    """As a compiler that is run by hand does."""
+    call = main_call(step)
+    return ecosystem_of_tool(call.tool) is not None and bool(arguments_of(call).outputs)
 
 
 def is_upkeep(step: RunStep, *, may_load_data: bool = False) -> bool:

@@ -2,7 +2,6 @@
 
 from agentlearnd.core import filekinds
 from agentlearnd.core.commands import Effect, parse_line
-from agentlearnd.core.commands.arguments import arguments_of
 from agentlearnd.core.commands.footprint import footprint_of
 from agentlearnd.core.diagnosis.cause import Fault
 from agentlearnd.core.fixes.paths import paths_made
@@ -10,7 +9,7 @@ from agentlearnd.core.fixes.steps import DirectoryStep, NoteStep, PatchStep, Rer
 from agentlearnd.core.gotchas.evidence import is_silenced
 from agentlearnd.core.gotchas.gotcha import Gotcha
 from agentlearnd.core.gotchas.scope import work_edits
-from agentlearnd.core.recipe.kinds import is_upkeep, main_call
+from agentlearnd.core.recipe.kinds import is_upkeep, main_call, names_its_output
 from agentlearnd.core.tools import Role, ecosystem_of_file, has_role
 
 _DAY_TO_DAY = (Fault.IN_USE, Fault.REPOSITORY, Fault.STYLE, Fault.TRANSIENT)
@@ -69,8 +68,9 @@ def _sets_up(step: RunStep) -> bool:
     call = main_call(step)
     if is_upkeep(step):
         return False
-    names_its_output = bool(call.outputs or arguments_of(call).outputs)  # as a compiler that is run by hand does
-    makes_something = call.effect is Effect.SETUP and not names_its_output and bool(step.leaves)
+    makes_something = (
+        call.effect is Effect.SETUP and not call.outputs and not names_its_output(step) and bool(step.leaves)
+    )
     return footprint_of(call).installs_declared or makes_something
 
 

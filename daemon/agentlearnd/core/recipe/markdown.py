@@ -7,6 +7,8 @@ from agentlearnd.core.fixes.advice import MAX_RUNNABLE_CHARS
 from agentlearnd.core.text.quoting import fenced, quoted
 
 MAX_ERROR_CHARS = 120
+# Without these words, a reader would paste such a step into the shell.
+_LEAD_BY_KIND = {"patch": "The file change ", "note": "The advice "}
 
 
 def as_markdown(recipe: Mapping[str, Any]) -> str:
@@ -14,7 +16,8 @@ def as_markdown(recipe: Mapping[str, Any]) -> str:
     lines = ["## Setting up a fresh clone", "", "From the project's root, in one shell:", ""]
     for number, step in enumerate(recipe["steps"], 1):
         errors = " and ".join(quoted(each["error"], MAX_ERROR_CHARS) for each in step["prevents"])
-        line = f"{number}. {quoted(step['text'], MAX_RUNNABLE_CHARS)}"
+        lead = _LEAD_BY_KIND.get(step["kind"], "")
+        line = f"{number}. {lead}{quoted(step['text'], MAX_RUNNABLE_CHARS)}"
         lines.append(f"{line} prevents {errors}" if errors else line)
         if step["diff"]:
             indent = " " * len(f"{number}. ")

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from agentlearnd.core import filekinds
 from agentlearnd.core.commands import Effect
@@ -14,9 +14,9 @@ from agentlearnd.core.gotchas.evidence import fell_short_last_time
 from agentlearnd.core.gotchas.gotcha import Gotcha
 from agentlearnd.core.hints.occasion import Files
 from agentlearnd.core.recipe.groundwork import names_package
-from agentlearnd.core.recipe.kinds import is_upkeep, main_call, mark_of
+from agentlearnd.core.recipe.kinds import is_upkeep, main_call, mark_of, names_its_output
 from agentlearnd.core.recipe.lessons import mended_command, stands, steps_of
-from agentlearnd.core.recipe.ordering import ordered, products_of
+from agentlearnd.core.recipe.ordering import inputs_of, ordered, products_of
 
 
 @dataclass(slots=True)
@@ -56,7 +56,7 @@ def merge(set_up: Sequence[Gotcha], files: Files, now: float) -> Recipe:
         ([marks[mark_of(step)] for step in steps_of(lesson)] for lesson in lessons),
         ([marks.get(mark, "") for mark in lesson.order] for lesson in lessons),
     )
-    return _with_purpose([entries[mark] for mark in order], lessons)
+    return _without_side_builds(_with_purpose([entries[mark] for mark in order], lessons))
 
 
 def _all_steps(lesson: Gotcha) -> tuple[Step, ...]:
@@ -160,6 +160,18 @@ def _declares(line: str) -> bool:
     """Not a comment, nor a task that merely calls the package: a version or the line's end follows a dependency."""
     text = line.strip()
     return not text.startswith(("#", "//")) and (len(text.split()) == 1 or any(map(str.isdigit, text)))
+
+
+def _without_side_builds(recipe: Recipe) -> Recipe:
+    """A program that was compiled by hand is groundwork only if a step or the purpose uses it."""
+    steps = [*(entry.step for entry in recipe.entries), *filter(None, [recipe.purpose])]
+    used = {path for step in steps for path in inputs_of(step)}
+
+    def is_a_side_build(step: Step) -> bool:
+        return isinstance(step, RunStep) and names_its_output(step) and used.isdisjoint(products_of(step))
+
+    entries = [entry for entry in recipe.entries if entry.prevents or not is_a_side_build(entry.step)]
+    return replace(recipe, entries=entries)
 
 
 def _with_purpose(entries: list[Entry], lessons: Sequence[Gotcha]) -> Recipe:

@@ -1,5 +1,6 @@
 """Puts steps in order: by what each needs, then as they were seen to work, and else as set-up usually goes."""
 
+import posixpath
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -61,7 +62,8 @@ def _first_free(left: Sequence[str], before: Mapping[str, set[str]]) -> str:
 def _made_first(steps: Mapping[str, Step]) -> Iterator[Pair]:
     products = [(mark, path) for mark, step in steps.items() for path in products_of(step)]
     for mark, step in steps.items():
-        for path in inputs_of(step):
+        folders = [posixpath.dirname(path) for path in products_of(step)]
+        for path in (*inputs_of(step), *filter(None, folders)):
             yield from ((maker, mark) for maker, product in products if is_within(path, product))
 
 

@@ -100,6 +100,7 @@ def _entry_view(entry: Entry, step: Step, state: State) -> dict[str, Any]:
 def _step_view(step: Step, sources: Sequence[Gotcha]) -> dict[str, Any]:
     """A step is the user's own if any of their own lessons holds it."""
     return {
+        "kind": step.kind,
         "text": one_line(render_step(guarded(step))),
         "diff": plain_text(render_diff([step])),
         "origin": min((lesson.origin for lesson in sources), key=FOREIGN.__contains__),
