@@ -51,7 +51,8 @@ def do_the_main_job(user):
         wait_for(user.status, "the daemon that the shell starts")
         for line in ("touch settings.ini", "sh check.sh"):
             terminal.run(line)
-        wait_for(lambda: user.call("gotchas", cwd=root), "the lesson")
+        (lesson,) = wait_for(lambda: user.call("gotchas", cwd=root), "the lesson")
+        assert "settings.ini: No such file" in lesson["error"], "without the relay, output is not seen"
         terminal.run("rm settings.ini")
         assert "touch settings.ini" in terminal.run("sh check.sh") + terminal.run("")
     assert user.call("status")["problems"] == []

@@ -62,6 +62,15 @@ def test_a_killed_relay_returns_to_the_shell_that_it_was_opened_from(user, recor
         assert {"icanon", "echo", "opost"} <= set(terminal.run("stty -a").split())
 
 
+def test_a_shell_that_cannot_be_started_is_not_taken_for_one_that_exited(user, recorder):
+    broken = user.base / "bash"
+    broken.write_text("#!/no/such/interpreter\n")
+    broken.chmod(0o755)
+    with open_shell(user, "bash", init=False) as terminal:
+        assert "agentlearnd: the relay" in terminal.run(f"agentlearnd shell {broken}")
+        assert {"icanon", "echo", "opost"} <= set(terminal.run("stty -a").split())
+
+
 @pytest.mark.skipif(os.getuid() and TIOCSTI.exists() and TIOCSTI.read_text() == "0\n", reason="TIOCSTI is forbidden")
 def test_keys_typed_after_exit_reach_the_shell_that_it_was_opened_from(user, recorder):
     with open_shell(user, "bash", init=False) as terminal:

@@ -76,20 +76,22 @@ class Pty:
             os.dup2(self.slave, fd)
 
     def start_shell(self, program: str, argv: list[str], env: dict[str, str]) -> int:
-        if sys.platform == "linux":  # It is quicker than a fork, but only there does opening a tty take control of it.
-            streams = [
-                (os.POSIX_SPAWN_OPEN, 0, self.name, os.O_RDWR, 0),
-                *((os.POSIX_SPAWN_DUP2, 0, fd) for fd in (1, 2)),
-            ]
-            return os.posix_spawn(program, argv, env, file_actions=streams, setsid=True, setsigdef=SHELL_SIGNALS)
-        if child := os.fork():
-            return child
-        try:
-            self.become_controlling_terminal((0, 1, 2))
-            default_signals(*SHELL_SIGNALS)
-            os.execve(program, argv, env)
-        finally:
-            os._exit(127)
+        """Not `posix_spawn`: in a Python that was built for old systems, as conda's is, it cannot start a session."""
+        failure, failing = os.pipe()
+        if (child := os.fork()) == 0:
+            try:
+                self.become_controlling_terminal((0, 1, 2))
+                default_signals(*SHELL_SIGNALS)
+                os.execve(program, argv, env)
+            finally:
+                os.write(failing, b"!")
+                os._exit(127)
+        os.close(failing)
+        has_failed = os.read(failure, 1)  # A start closes the pipe.
+        os.close(failure)
+        if has_failed:  # Taken for the shell's own exit, it would close the user's terminal.
+            raise OSError(f"{program} could not be started")
+        return child
 
     def type_silently(self, typed: bytes) -> None:
         import select  # Not before the inner shell has started, if it can be helped.
