@@ -62,3 +62,40 @@ def test_pause_lasts_across_restarts(served):
     assert "paused" in served.start_daemon().cli("status").stdout
     served.cli("unpause")
     assert not served.call("status")["paused"]
+
+
+def test_an_edited_error_is_hinted_in_place_of_the_old_one(served):
+    root, other = served.project(), "error: the widget table is missing"
+    added = served.call("add", cwd=root, error=other, fix="ask ops")
+    assert served.cli("edit", added["id"], "--error", NO_YAML).returncode == 0
+    assert served.report(root, "make", 2, other, "first") is None
+    assert served.report(root, "python app.py", 1, NO_YAML, "second")["fix"] == "ask ops"
+    assert "the error is empty" in served.cli("edit", added["id"], "--error", " ").stderr
+    assert "is not a date" in served.cli("edit", added["id"], "--expires", "soon").stderr
+    assert "No module named 'yaml'" in served.call("gotcha", id=added["id"])["error"]
+
+
+def test_stats_counts_failures_lessons_and_hints_that_worked(served):
+    root = served.project()
+    assert "No failures seen" in served.cli("stats", cwd=root).stdout
+    for session in ("first", "second"):
+        served.teach(root, "python app.py", NO_YAML, INSTALL, session)
+    (week,) = [line.split() for line in served.cli("stats", cwd=root).stdout.splitlines() if line[:1].isdigit()]
+    assert week[1:6] == ["2", "1", "1", "1", "1"]
+
+
+def test_recipe_says_why_it_is_empty_and_prints_markdown(served):
+    root = served.project()
+    empty = served.cli("recipe", "--apply", cwd=root)
+    assert (empty.returncode, "no recipe yet" in empty.stderr) == (1, True)
+    served.teach(root, "python app.py", NO_YAML, INSTALL)
+    assert f"1. `{INSTALL}` prevents" in served.cli("recipe", "--markdown", cwd=root).stdout
+    assert [served.cli("recipe", *flags).returncode for flags in (["--yes"], ["--apply", "--json"])] == [2, 2]
+
+
+def test_share_refuses_a_gotcha_of_another_project(served):
+    private, public = served.project("private"), served.project("public", {"README.md": "Public\n"})
+    added = served.call("add", cwd=private, error=NO_YAML, fix="ask ops")
+    refused = served.cli("share", added["id"], "--yes", cwd=public)
+    assert "belongs to another project" in refused.stderr
+    assert not (public / ".agentlearnd").exists()

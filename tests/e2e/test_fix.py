@@ -214,3 +214,39 @@ def test_a_line_does_not_carry_on_past_a_function_that_is_gone(bench):
     bench.hint(RunStep(command="is_set_up || touch ready"))
     assert "calls is_set_up" in bench.fix("--yes").stderr
     assert not bench.has("ready")
+
+
+def test_a_hint_that_has_done_its_work_is_neither_run_again_nor_marked_wrong_unless_named(bench):
+    own = {"cwd": bench.root, "env": {"AGENTLEARND_SESSION": "a"}}
+    bench.hint(RunStep(command="echo ran >> ready"))
+    assert bench.user.cli("fix", "--yes", **own).returncode == 0
+    assert "is settled" in bench.user.cli("fix", "--yes", **own).stderr
+    assert (bench.root / "ready").read_text() == "ran\n"
+    assert "the last hint here worked" in bench.user.cli("wrong", **own).stderr
+    assert not bench.user.call("gotcha", id=bench.id)["archived"]
+    assert bench.user.cli("wrong", bench.id, **own).returncode == 0
+    assert bench.user.call("gotcha", id=bench.id)["archived"]
+
+
+@pytest.mark.parametrize(
+    ("command", "overwrites"),
+    [("cp app.ini kept", True), ("cp *.ini kept/", True), ("cp check.sh kept", False), ("cp app.ini empty", False)],
+)
+def test_a_copy_into_a_folder_needs_a_typed_yes_if_it_may_replace_a_file_there(bench, command, overwrites):
+    write_files(bench.root, {"kept/app.ini": "mine\n"})
+    (bench.root / "empty").mkdir()
+    bench.hint(RunStep(command=command), RunStep(command="touch ready"))
+    done = bench.fix("--yes")
+    assert ("overwrite" in done.stderr, bench.has("ready")) == (overwrites, not overwrites)
+    assert (bench.root / "kept/app.ini").read_text() == "mine\n"
+
+
+@pytest.mark.parametrize(
+    ("typed", "editor", "complaint"),
+    [("e\n7\n", "true", "can be edited are 1, 2"), ("e\n1\n", "false", "false exited with 1")],
+)
+def test_an_edit_that_goes_wrong_runs_nothing(bench, typed, editor, complaint):
+    bench.hint(RunStep(command="touch ready"), RunStep(command="true"))
+    done = bench.fix(input=typed + "y\ny\n", env={"VISUAL": editor})
+    assert complaint in done.stderr
+    assert (done.returncode, bench.has("ready")) == (1, False)

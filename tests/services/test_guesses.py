@@ -178,3 +178,13 @@ def test_a_pattern_travels_and_fix_wants_a_typed_yes_for_it(served, new_user):
     for user, place in ((served, root), (importer, copy), (teammate, clone)):
         assert report(user, place, "python app.py", no_module("tenacity"))["fix"] == "poetry add tenacity"
     assert "filled in" in served.cli("fix", "--json", cwd=root).stdout
+
+
+async def test_a_fix_that_was_learned_without_output_is_guessed_only_for_an_error_that_it_names(desk):
+    await desk.run("python app.py", 1, "", output_seen=False)
+    await desk.run("pip install redis")
+    await desk.run("python app.py")
+    missing = "ModuleNotFoundError: No module named '{}'\n"
+    assert not (await desk.run("python app.py", 1, missing.format("numpy"), session="b")).message
+    told = (await desk.run("python app.py", 1, missing.format("redis"), session="c")).message[0]
+    assert "a guess" in told and "pip install redis" in told
