@@ -18,7 +18,7 @@ from agentlearnd.core.learning.prerequisites import needed_by
 from agentlearnd.core.learning.signals import BASE, Signal, kinds, signals_of, ties
 from agentlearnd.core.learning.signals.circumstances import is_a_remedy, is_tied_by_nothing, is_tied_directly
 
-# The best change is the fix from this score on. Any other stays beside it from the higher one.
+# The best change is the fix from this score on. Any other stays beside it above the higher one.
 ENOUGH_FOR_THE_BEST = -2.25
 ENOUGH_FOR_ANOTHER = 1.5
 # Below this, a change that merely came between waits, as tied ones do, until it has done so twice.
@@ -41,7 +41,8 @@ class Choice:
     tied: list[Candidate] = field(default_factory=list)
 
     def score(self, candidate: Candidate) -> float:
-        return BASE + sum(signal.weight for signal in self.signals[candidate])
+        """Rounded, since Python's versions add floats differently and a score often lands on a limit."""
+        return round(BASE + sum(signal.weight for signal in self.signals[candidate]), 2)
 
     def with_needs(self) -> list[Candidate]:
         """The fix, in order."""
@@ -55,7 +56,7 @@ class Choice:
         return tuple(
             Weighed(
                 candidate.step,
-                round(self.score(candidate), 2),
+                self.score(candidate),
                 tuple((signal.reason, signal.weight) for signal in self.signals[candidate]),
                 self._verdict(candidate, fix),
             )
@@ -92,7 +93,7 @@ def _goes_with(leader: Candidate, change: Candidate, choice: Choice, clues: Clue
     is_code_beside_set_up = kinds.edits_code(change, clues) and not kinds.edits_code(leader, clues)
     if is_code_beside_set_up and change.words.isdisjoint(clues.error_words | leader.words):
         return False  # Other work went on in the file that the error names.
-    if score >= max(ENOUGH_FOR_ANOTHER, choice.score(leader) - MAX_BEHIND_THE_BEST):
+    if score > max(ENOUGH_FOR_ANOTHER, choice.score(leader) - MAX_BEHIND_THE_BEST):
         return True
     if kinds.edits_code(leader, clues) and kinds.edits_code(change, clues):  # One change may span several files.
         return score >= LIKELY and ties.names_subject(change, clues) and not leader.words.isdisjoint(change.words)
