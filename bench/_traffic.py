@@ -23,8 +23,8 @@ def report(cwd, command, exit_code=0, output="", session=None, **more):
 
 
 def word(number):
-    """In letters, since a fingerprint may mask digits."""
-    return "m" + "".join("bcdfghjklm"[int(digit)] for digit in str(number))
+    """In letters, since a fingerprint may mask digits. None is a slip for a real module, which gets no guess."""
+    return "mq" + "".join("bcdfghjklm"[int(digit)] for digit in str(number))
 
 
 def missing(number):
