@@ -19,6 +19,7 @@ from collections import Counter, defaultdict
 from itertools import pairwise
 from pathlib import Path
 
+from agentlearnd.core.diagnosis.silence import NO_ERROR_SHOWN
 from tests.support.scoring import git, scorer_parser, serving
 
 LABELS, LOGS = "tool/example-sets/BuildFailureReason", "tool/samples"
@@ -74,8 +75,10 @@ def failed_command(log, chunk):
 
 def traced(error, lines):
     """The line that an error was mostly made of. What follows ` · ` is an aside, and earns nothing."""
+    if NO_ERROR_SHOWN in error:  # These words are the product's own, and meet the log's only by chance.
+        return ""
     own = words(error.partition(" · ")[0])
-    pairs, long = set(pairwise(["", *own, ""])), sorted(set(own), key=len)[-6:]
+    pairs, long = set(pairwise(["", *own, ""])), sorted(dict.fromkeys(own), key=len)[-6:]
     near = (line for line in dict.fromkeys(lines) if any(word in line for word in long))
     return max(near, key=lambda line: (len(pairs & set(pairwise(["", *words(line), ""]))), -len(line)), default="")
 
