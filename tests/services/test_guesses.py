@@ -184,7 +184,6 @@ async def test_a_fix_that_was_learned_without_output_is_guessed_only_for_an_erro
     await desk.run("python app.py", 1, "", output_seen=False)
     await desk.run("pip install redis")
     await desk.run("python app.py")
-    missing = "ModuleNotFoundError: No module named '{}'\n"
-    assert not (await desk.run("python app.py", 1, missing.format("numpy"), session="b")).message
-    told = (await desk.run("python app.py", 1, missing.format("redis"), session="c")).message[0]
+    assert not (await desk.run("python app.py", 1, no_module("numpy"), session="b")).message
+    told = (await desk.run("python app.py", 1, no_module("redis"), session="c")).message[0]
     assert "a guess" in told and "pip install redis" in told

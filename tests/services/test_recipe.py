@@ -3,6 +3,7 @@
 import os
 import socket
 
+import orjson
 import pytest
 
 from agentlearnd.core.hints import agent_texts
@@ -20,6 +21,11 @@ NO_TABLE = "sqlite3.OperationalError: no such table: orders\n"
 
 async def recipe_of(desk, variables=None):
     return await recipes.view(desk.app, desk.project, variables)
+
+
+async def markdown_of(desk):
+    as_on_the_socket = orjson.loads(orjson.dumps(await recipe_of(desk)))
+    return as_markdown(as_on_the_socket)
 
 
 async def texts(desk):
@@ -161,7 +167,7 @@ async def test_work_in_a_build_folder_stays_done_until_the_folder_is_made_again(
 
 async def test_captured_text_stays_text_in_markdown(desk):
     await desk.teach("export SHOP_URL=$PWD/db", output="KeyError: 'SHOP_URL' ``` <!-- x\n")
-    text = as_markdown(await recipe_of(desk))
+    text = await markdown_of(desk)
     assert '1. `export SHOP_URL="$PWD/db"` prevents `KeyError' in text and text.endswith("Then run `python app.py`.")
     assert not [bad for bad in ("```", "<!--", str(desk.root)) if bad in text]
 
@@ -170,7 +176,7 @@ async def test_markdown_does_not_write_a_file_change_like_a_command(desk):
     await desk.run("python app.py", 1, "FileNotFoundError: [Errno 2] No such file or directory: '.env'\n")
     desk.write({".env": "SHOP_MODE=dev\n"})
     await desk.run("python app.py")
-    assert "1. The file change `create .env" in as_markdown(await recipe_of(desk))
+    assert "1. The file change `create .env" in await markdown_of(desk)
 
 
 async def test_a_hint_about_a_busy_port_names_who_holds_it_now(desk):

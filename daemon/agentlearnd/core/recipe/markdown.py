@@ -16,7 +16,7 @@ def as_markdown(recipe: Mapping[str, Any]) -> str:
     lines = ["## Setting up a fresh clone", "", "From the project's root, in one shell:", ""]
     for number, step in enumerate(recipe["steps"], 1):
         errors = " and ".join(quoted(each["error"], MAX_ERROR_CHARS) for each in step["prevents"])
-        lead = _LEAD_BY_KIND.get(step["kind"], "")
+        lead = _LEAD_BY_KIND.get(step["step"]["kind"], "")
         line = f"{number}. {lead}{quoted(step['text'], MAX_RUNNABLE_CHARS)}"
         lines.append(f"{line} prevents {errors}" if errors else line)
         if step["diff"]:

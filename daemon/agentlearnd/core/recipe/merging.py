@@ -33,6 +33,10 @@ class Recipe:
     purpose: RunStep | None = None  # the command that it was learned for
     purpose_source: Gotcha | None = None
 
+    def steps_and_purpose(self) -> list[Step]:
+        steps = [entry.step for entry in self.entries]
+        return [*steps, self.purpose] if self.purpose else steps
+
 
 def merge(set_up: Sequence[Gotcha], files: Files, now: float) -> Recipe:
     lessons = _current(set_up, files, now)
@@ -164,8 +168,7 @@ def _declares(line: str) -> bool:
 
 def _without_side_builds(recipe: Recipe) -> Recipe:
     """A program that was compiled by hand is groundwork only if a step or the purpose uses it."""
-    steps = [*(entry.step for entry in recipe.entries), *filter(None, [recipe.purpose])]
-    used = {path for step in steps for path in inputs_of(step)}
+    used = {path for step in recipe.steps_and_purpose() for path in inputs_of(step)}
 
     def is_a_side_build(step: Step) -> bool:
         return isinstance(step, RunStep) and names_its_output(step) and used.isdisjoint(products_of(step))

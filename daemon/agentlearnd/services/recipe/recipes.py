@@ -83,8 +83,7 @@ def _twins(db: Db, own: Sequence[Gotcha], shared: Sequence[Gotcha], now: float) 
 
 
 def _view(recipe: Recipe, states: Sequence[State]) -> dict[str, Any]:
-    last = [recipe.purpose] if recipe.purpose else []
-    steps = vetted([*(entry.step for entry in recipe.entries), *last])
+    steps = vetted(recipe.steps_and_purpose())
     views = [_entry_view(*each) for each in zip(recipe.entries, steps, states, strict=False)]
     purpose = None
     if recipe.purpose_source and isinstance(steps[-1], RunStep) and not why_by_hand(steps[-1]):
@@ -100,7 +99,6 @@ def _entry_view(entry: Entry, step: Step, state: State) -> dict[str, Any]:
 def _step_view(step: Step, sources: Sequence[Gotcha]) -> dict[str, Any]:
     """A step is the user's own if any of their own lessons holds it."""
     return {
-        "kind": step.kind,
         "text": one_line(render_step(guarded(step))),
         "diff": plain_text(render_diff([step])),
         "origin": min((lesson.origin for lesson in sources), key=FOREIGN.__contains__),
